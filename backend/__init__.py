@@ -1,0 +1,1 @@
+"""The product, from a request to a stored result. Never imports Gradio."""

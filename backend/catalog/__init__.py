@@ -1,0 +1,1 @@
+"""Models as data: how each is fetched and started, its limits and its memory."""

@@ -1,0 +1,87 @@
+"""Which model serves each job, given this machine and its settings."""
+
+import shlex
+from dataclasses import dataclass
+
+from backend.catalog import diffusers, lingbot, ming, piper, pocket, voxtral, whisper
+from backend.catalog.model import Family, Model
+from backend.errors import Refused
+from backend.settings import ModelSettings, Settings
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A `name` is the caller's own choice of checkpoint, and outranks the settings."""
+
+    settings: Settings
+    has_vllm: bool  # this machine can start vLLM servers
+
+    @property
+    def generates_video(self) -> bool:
+        return self._on_vllm("video")
+
+    def video(self, name: str | None = None) -> Model:
+        if not self.generates_video:
+            raise Refused(
+                "Generated video needs an NVIDIA GPU; run Quartet on one, "
+                "or set QUARTET_VIDEO_URL to a vLLM-Omni server that has LingBot-Video."
+            )
+        return self.lingbot(name)
+
+    def lingbot(self, name: str | None = None) -> Model:
+        """LingBot whatever the hardware, for a dry run."""
+        return self._model("video", lingbot.FAMILY, lingbot.DEFAULT, name)
+
+    def image(self, name: str | None = None) -> Model:
+        if self.generates_video:
+            return self.lingbot(name)
+        return self._model("image", diffusers.FAMILY, diffusers.DEFAULT, name)
+
+    def clone(self, name: str | None = None) -> Model:
+        if self._on_vllm("clone"):
+            return self._model("clone", ming.FAMILY, ming.DEFAULT, name)
+        return self._model("clone", pocket.FAMILY, pocket.DEFAULT, name)
+
+    def stock_voice(self, name: str | None = None) -> Model:
+        return piper.voice(name or piper.DEFAULT)
+
+    def transcriber(self, name: str | None = None) -> Model:
+        """Voxtral where vLLM can serve it, else Whisper. A name is a Whisper unless it says Voxtral."""
+        if name is None:
+            return self.voxtral() if self._on_vllm("voxtral") else self.whisper()
+        if "voxtral" in name.lower() or name == self.settings.voxtral.model:
+            return self.voxtral(name)
+        return self.whisper(name)
+
+    def voxtral(self, name: str | None = None) -> Model:
+        if not self._on_vllm("voxtral"):
+            raise Refused(
+                "Voxtral needs an NVIDIA GPU; use Whisper, or set QUARTET_VOXTRAL_URL to a vLLM server."
+            )
+        return self._model("voxtral", voxtral.FAMILY, voxtral.DEFAULT, name)
+
+    def whisper(self, name: str | None = None) -> Model:
+        if self._on_vllm("whisper"):
+            return self._model("whisper", whisper.ON_VLLM, whisper.GPU_DEFAULT, name)
+        return self._model("whisper", whisper.ON_CPU, whisper.CPU_DEFAULT, name)
+
+    def listener(self) -> Model:
+        """The small CPU Whisper that detects languages, times words and checks speech."""
+        listener = self._model("listener", whisper.ON_CPU, whisper.LISTENER_DEFAULT)
+        main = self.whisper()
+        # The same checkpoint in both parts is one process.
+        return main if (main.family, main.name) == (listener.family, listener.name) else listener
+
+    def _on_vllm(self, setting: str) -> bool:
+        return self.has_vllm or getattr(self.settings, setting).url is not None
+
+    def _model(self, setting: str, family: Family, default: str, name: str | None = None) -> Model:
+        chosen: ModelSettings = getattr(self.settings, setting)
+        return Model(
+            family,
+            name=name or chosen.model or default,
+            slots=chosen.slots or family.slots,
+            url=str(chosen.url).rstrip("/").removesuffix("/v1") if chosen.url else None,
+            flags=tuple(shlex.split(chosen.flags)),
+            setting=setting,
+        )

@@ -1,0 +1,1 @@
+"""Owns the GPU and every model's process."""

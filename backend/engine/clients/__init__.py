@@ -1,0 +1,1 @@
+"""One small client for each thing a model can do, whichever server does it."""

@@ -1,0 +1,1 @@
+"""Models without vLLM, each in a child process that speaks vLLM's routes."""

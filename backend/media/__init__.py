@@ -1,0 +1,1 @@
+"""Sound, pictures, video and captions. Knows nothing of models or jobs."""

@@ -1,0 +1,66 @@
+"""Runs the ffmpeg that imageio-ffmpeg bundles, so that nobody has to install one."""
+
+import asyncio
+import subprocess
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import imageio_ffmpeg
+
+from backend.errors import QuartetError
+
+
+class FfmpegError(QuartetError):
+    """ffmpeg gave up. Callers that know which input was at fault say so in a refusal of their own."""
+
+    def __init__(self, log: bytes) -> None:
+        self.log = log.decode(errors="replace")
+        super().__init__(f"ffmpeg failed: {self.log.strip().rpartition(chr(10))[2]}")
+
+
+def executable() -> str:
+    return str(imageio_ffmpeg.get_ffmpeg_exe())
+
+
+def command(*arguments: object) -> list[str]:
+    return [executable(), "-nostdin", "-hide_banner", "-v", "error", "-y", *map(str, arguments)]
+
+
+def file(path: Path) -> str:
+    """A path that ffmpeg cannot mistake for an option or a protocol, whatever its name."""
+    return f"file:{path.absolute()}"
+
+
+def run_sync(*arguments: object, feed: bytes = b"") -> bytes:
+    """For quick looks before a job exists. Returns standard output."""
+    done = subprocess.run(command(*arguments), input=feed, capture_output=True)
+    if done.returncode:
+        raise FfmpegError(done.stderr)
+    return done.stdout
+
+
+async def run(*arguments: object, feed: bytes = b"", cwd: Path | None = None) -> bytes:
+    """Returns standard output. Cancelling ends ffmpeg."""
+    async with started(*arguments, cwd=cwd) as process:
+        output, log = await process.communicate(feed)
+    if process.returncode:
+        raise FfmpegError(log)
+    return output
+
+
+@asynccontextmanager
+async def started(*arguments: object, cwd: Path | None = None) -> AsyncIterator[asyncio.subprocess.Process]:
+    """ffmpeg with all three pipes open, ended on the way out."""
+    pipe = subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *command(*arguments), stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd
+    )
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            # Waiting without reading would hang on a full pipe.
+            await process.communicate()

@@ -1,0 +1,1 @@
+"""Loose input in; a frozen, valid request or a refusal out."""

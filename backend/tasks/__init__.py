@@ -1,0 +1,1 @@
+"""One straight-line async function for each kind of job."""

@@ -1,0 +1,1 @@
+"""Speed, measured. Run one with python -m benchmarks.NAME."""
