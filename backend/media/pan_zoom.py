@@ -1,0 +1,52 @@
+"""A slow camera move over a still picture."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from PIL import Image
+
+from backend.media import pictures
+
+Move = Literal["zoom in", "zoom out", "pan left", "pan right", "pan up", "pan down"]
+
+ZOOM = 1.18
+
+
+class View(NamedTuple):
+    """A window on the picture. `x` and `y` run from 0 to 1 across the room that the zoom leaves."""
+
+    zoom: float
+    x: float = 0.5
+    y: float = 0.5
+
+
+MOVES: dict[Move, tuple[View, View]] = {
+    "zoom in": (View(1), View(ZOOM)),
+    "zoom out": (View(ZOOM), View(1)),
+    "pan left": (View(ZOOM, x=1), View(ZOOM, x=0)),
+    "pan right": (View(ZOOM, x=0), View(ZOOM, x=1)),
+    "pan up": (View(ZOOM, y=1), View(ZOOM, y=0)),
+    "pan down": (View(ZOOM, y=0), View(ZOOM, y=1)),
+}
+
+
+def frames(
+    picture: Image.Image, size: pictures.Size, fit: pictures.Fit, move: Move, count: int
+) -> Iterator[Image.Image]:
+    """ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions."""
+    stage = pictures.fit(picture, (round(size[0] * ZOOM), round(size[1] * ZOOM)), fit)
+    for index in range(count):
+        eased = (1 - math.cos(math.pi * index / max(1, count - 1))) / 2
+        view = View(*(start + (end - start) * eased for start, end in zip(*MOVES[move], strict=True)))
+        yield stage.resize(size, Image.Resampling.BICUBIC, box=_window(view, stage.size))
+
+
+def _window(view: View, stage: pictures.Size) -> tuple[float, float, float, float]:
+    room_x, room_y = (side - side / view.zoom for side in stage)
+    return (
+        room_x * view.x,
+        room_y * view.y,
+        stage[0] - room_x * (1 - view.x),
+        stage[1] - room_y * (1 - view.y),
+    )

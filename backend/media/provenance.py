@@ -1,0 +1,78 @@
+"""Writes into a PNG or an MP4 how it was made, and reads that back. Neither touches the pixels."""
+
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, PngImagePlugin
+
+from backend.media import ffmpeg
+
+AI_GENERATED = "AI-generated"
+
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk
+# IPTC's term for it, which photo libraries and social sites look for.
+_XMP = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    '<rdf:Description rdf:about="" xmlns:Iptc4xmpExt="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" '
+    'Iptc4xmpExt:DigitalSourceType="http://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"/>'
+    "</rdf:RDF></x:xmpmeta>"
+)
+
+
+@dataclass(frozen=True)
+class Tags:
+    label: str = ""  # for people: shown as the file's comment
+    settings: str = ""  # JSON
+
+
+def write_png(png: bytes, settings: str, target: Path) -> None:
+    """Save a generated picture."""
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text("Comment", AI_GENERATED)
+    texts.add_itxt("Description", settings)
+    texts.add_itxt("XML:com.adobe.xmp", _XMP)
+    chunks = io.BytesIO()
+    for kind, data, _ in texts.chunks:
+        PngImagePlugin.putchunk(chunks, kind, data)
+    target.write_bytes(png[:_PNG_HEADER_BYTES] + chunks.getvalue() + png[_PNG_HEADER_BYTES:])
+
+
+async def write_mp4(source: Path, tags: Tags, target: Path) -> None:
+    """Copy a clip with its tags, and with its index first so that phones play it as it arrives."""
+    # Through a pipe: a prompt is too long, and too private, for a command line.
+    metadata = f";FFMETADATA1\ncomment={_escape(tags.label)}\ndescription={_escape(tags.settings)}\n"
+    await ffmpeg.run(
+        *("-f", "mp4", "-i", ffmpeg.file(source), "-f", "ffmetadata", "-i", "pipe:"),
+        *("-map", 0, "-map_metadata", 1, "-c", "copy", "-movflags", "+faststart", ffmpeg.file(target)),
+        feed=metadata.encode(),
+    )
+
+
+def read(path: Path) -> Tags | None:
+    """None if it is neither a PNG nor an MP4. The tags of a damaged one are empty."""
+    with path.open("rb") as file:
+        head = file.read(8)
+    try:
+        if head == _PNG_SIGNATURE:
+            return _read_png(path)
+        return _read_mp4(path) if head[4:] == b"ftyp" else None
+    except (OSError, ValueError, Image.DecompressionBombError, ffmpeg.FfmpegError):
+        return Tags()
+
+
+def _read_png(path: Path) -> Tags:
+    with Image.open(path, formats=["PNG"]) as picture:
+        return Tags(str(picture.info.get("Comment", "")), str(picture.info.get("Description", "")))
+
+
+def _read_mp4(path: Path) -> Tags:
+    dump = ffmpeg.run_sync("-f", "mp4", "-i", ffmpeg.file(path), "-f", "ffmetadata", "pipe:").decode()
+    found = {key: re.sub(r"\\(.)", r"\1", value) for key, value in re.findall(r"(?m)^(\w+)=(.*)$", dump)}
+    return Tags(found.get("comment", ""), found.get("description", ""))
+
+
+def _escape(value: str) -> str:
+    return re.sub(r"[=;#\\\n]", r"\\\g<0>", value)

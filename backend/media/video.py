@@ -1,0 +1,58 @@
+"""Encodes, joins and looks into clips."""
+
+import asyncio
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from backend.media import ffmpeg
+from backend.media.pictures import Size
+
+# The one combination that every phone and browser plays.
+_H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-pix_fmt", "yuv420p")
+# ffmpeg converts RGB with the BT.601 matrix, and players assume BT.709 of an HD clip that does not say.
+_BT709 = "scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+
+
+async def encode(frames: Iterator[Image.Image], size: Size, fps: int, target: Path) -> None:
+    """Write RGB frames as a silent MP4. They are drawn in a thread, while ffmpeg encodes the last ones."""
+    source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", fps, "-i", "pipe:")
+    async with ffmpeg.started(*source, "-vf", _BT709, *_H264, ffmpeg.file(target)) as process:
+        with suppress(ConnectionError):  # ffmpeg has given up, and its log says why
+            while process.stdin and (frame := await asyncio.to_thread(next, frames, None)):
+                process.stdin.write(frame.tobytes())
+                await process.stdin.drain()
+        _, log = await process.communicate(b"")
+    if process.returncode:
+        raise ffmpeg.FfmpegError(log)
+
+
+async def join(first: Path, second: Path, size: Size, fps: int, target: Path) -> None:
+    """Append a clip that opens on the first one's last frame, which is shown only once."""
+    cover = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1},setsar=1".format(*size)
+    graph = (
+        f"[0:v]fps={fps},{cover}[first];[1:v]trim=start_frame=1,{cover}[second];"
+        f"[first][second]concat,settb=1/{fps},setpts=N"
+    )
+    await ffmpeg.run(
+        *_mp4(first), *_mp4(second), "-filter_complex", graph, "-r", fps, "-an", *_H264, ffmpeg.file(target)
+    )
+
+
+def last_frame(clip: Path) -> Image.Image:
+    # Two seconds hold a frame at any rate we make, and are little to reverse in memory.
+    png = ffmpeg.run_sync(
+        *("-sseof", -2, *_mp4(clip), "-vf", "reverse", "-frames:v", 1),
+        *("-c:v", "png", "-compression_level", 1, "-f", "image2pipe", "pipe:"),
+    )
+    if not png:
+        raise ffmpeg.FfmpegError(b"the clip ends without a frame")
+    return Image.open(io.BytesIO(png)).convert("RGB")
+
+
+def _mp4(path: Path) -> tuple[str, ...]:
+    """With the format named, a playlist in disguise cannot make ffmpeg open anything else."""
+    return ("-f", "mp4", "-i", ffmpeg.file(path))
