@@ -1,0 +1,88 @@
+"""Speech to text, from Voxtral or Whisper on vLLM or from the CPU runner."""
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from backend.engine.server import Server
+from backend.media.audio import SPEECH_RATE, Samples, wav_bytes
+from backend.media.transcript import Word
+
+_SPECIAL_TOKEN = re.compile(r"<\|[^|]*\|>")
+_TOKENS_A_SECOND = 14  # more than anyone says; it ends a model that has begun to repeat itself
+
+
+@dataclass(frozen=True)
+class Heard:
+    """Only the CPU runner knows the language and the words' times."""
+
+    text: str
+    language: str = ""
+    words: tuple[Word, ...] = ()
+
+
+HEARD = TypeAdapter(Heard)
+
+
+class Recognizer:
+    """Takes 16 kHz samples. Whisper hears 30 s at most; `media.pauses` cuts what is longer."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    async def transcribe(
+        self,
+        samples: Samples,
+        *,
+        language: str = "",
+        hint: str = "",
+        translate: bool = False,
+        word_times: bool = False,
+    ) -> Heard:
+        """`hint` holds names to spell right. It and `translate` (to English) are Whisper's alone."""
+        fields = {
+            "language": language,
+            "prompt": _SPECIAL_TOKEN.sub(" ", hint),
+            "timestamp_granularities[]": "word" if word_times else "",
+            # Never verbose_json: vLLM then drops text that has no closing timestamp.
+            "response_format": "json",
+            "temperature": "0",
+            "max_completion_tokens": str(20 + int(len(samples) / SPEECH_RATE * _TOKENS_A_SECOND)),
+        }
+        return await self._send("translations" if translate else "transcriptions", samples, fields)
+
+    async def identify(self, samples: Samples) -> str:
+        """The language's code. For the CPU runner only."""
+        return (await self._send("languages", samples, {})).language
+
+    async def align(self, samples: Samples, text: str, language: str) -> tuple[Word, ...]:
+        """Times the words of a text that another model heard. For the CPU runner only."""
+        return (await self._send("alignments", samples, {"text": text, "language": language})).words
+
+    async def context_length(self) -> int:
+        """In tokens. A small card gives Voxtral less than its full context."""
+        return int((await self._server.get("/v1/models")).json()["data"][0]["max_model_len"])
+
+    async def ask(self, clips: Sequence[bytes], question: str, max_tokens: int) -> tuple[str, bool]:
+        """Voxtral's answer about WAV clips, and whether it reached its end."""
+        content: list[dict[str, Any]] = [
+            {"type": "input_audio", "input_audio": {"data": base64.b64encode(clip).decode(), "format": "wav"}}
+            for clip in clips
+        ]
+        message = {"role": "user", "content": [*content, {"type": "text", "text": question}]}
+        body = {"messages": [message], "max_tokens": max_tokens, "temperature": 0.2, "top_p": 0.95}
+        choice = (await self._server.post("/v1/chat/completions", json=body)).json()["choices"][0]
+        return (choice["message"]["content"] or "").strip(), choice["finish_reason"] != "length"
+
+    async def _send(self, route: str, samples: Samples, fields: dict[str, str]) -> Heard:
+        response = await self._server.post(
+            f"/v1/audio/{route}",
+            data={name: value for name, value in fields.items() if value},
+            files={"file": ("speech.wav", wav_bytes(samples), "audio/wav")},
+        )
+        heard = HEARD.validate_json(response.content)
+        return Heard(heard.text.strip(), heard.language, heard.words)

@@ -1,0 +1,136 @@
+"""Groups timed words into cues that are easy to read."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+from backend.media.transcript import Segment, Word, clock, ends_sentence, join_words
+
+_CLAUSE_ENDS = tuple(",;:—–，、；：،")
+_LONG_PAUSE = 1.5  # no cue stays up across one
+_LINGER = 0.4  # a cue stays this long after its last word, where there is room
+
+
+@dataclass(frozen=True)
+class Style:
+    label: str
+    width: int  # characters in a line
+    lines: int
+    shortest: float  # seconds
+    longest: float
+    fastest: int  # characters a second that people can read
+
+
+STYLES = {
+    "standard": Style("Standard: two lines of 42", width=42, lines=2, shortest=1, longest=7, fastest=21),
+    "social": Style("Social: a few words", width=24, lines=1, shortest=0.5, longest=3, fastest=25),
+    "cjk": Style("CJK: two lines of 16", width=16, lines=2, shortest=1, longest=7, fastest=11),
+}
+
+
+def style_for(language: str) -> Style:
+    return STYLES["cjk" if language in ("zh", "yue", "ja", "ko") else "standard"]
+
+
+def shape(turns: Iterable[Segment], style: Style = STYLES["standard"]) -> tuple[Segment, ...]:
+    """Cues in order and without overlap. None spans two turns, so give one turn for each speaker's line."""
+    cues = [
+        Segment(group[0].start, group[-1].end, _wrap(group, style), tuple(group))
+        for turn in turns
+        for run in _runs(turn.timed_words())
+        for group in _groups(run, style)
+    ]
+    return tuple(_timed(cues, style))
+
+
+def reading_warning(cues: Sequence[Segment], style: Style) -> str | None:
+    hurried = [cue for cue in cues if len(cue.one_line) > style.fastest * (cue.end - cue.start)]
+    if not hurried:
+        return None
+    return (
+        f"Reading speed is over {style.fastest} characters a second in {len(hurried)} of {len(cues)} "
+        f"captions, first at {clock(hurried[0].start)}; shorten their text if viewers must keep up."
+    )
+
+
+def _runs(words: Iterable[Word]) -> Iterator[list[Word]]:
+    run: list[Word] = []
+    for word in words:
+        if run and word.start - run[-1].end > _LONG_PAUSE:
+            yield run
+            run = []
+        run.append(word)
+    if run:
+        yield run
+
+
+def _groups(words: list[Word], style: Style) -> list[list[Word]]:
+    """The cheapest way to break a run of words, found as a typesetter breaks a paragraph."""
+    edges = list(accumulate((len(word.text) + (not word.joined) for word in words), initial=0))
+    costs, starts = [0.0], [0]
+    for end in range(1, len(words) + 1):
+        options = []
+        for start in range(end - 1, -1, -1):
+            seconds = words[end - 1].end - words[start].start
+            if end - start > 1 and (seconds > style.longest or not _fits(edges, words, start, end, style)):
+                break
+            alone = 3 * (end - start == 1)
+            options.append((costs[start] + 1 + alone + 4 * max(0, style.shortest - seconds), start))
+        cost, start = min(options)
+        costs.append(cost + (_break_cost(words[end - 1], words[end]) if end < len(words) else 0))
+        starts.append(start)
+    cuts = [len(words)]
+    while cuts[-1]:
+        cuts.append(starts[cuts[-1]])
+    return [words[start:end] for start, end in pairwise(reversed(cuts))]
+
+
+def _fits(edges: list[int], words: list[Word], start: int, end: int, style: Style) -> bool:
+    lines, line_start = 1, start
+    for n in range(start, end):
+        if edges[n + 1] - edges[line_start] - (not words[line_start].joined) > style.width:
+            if n == line_start or len(words[n].text) > style.width:
+                return False
+            lines, line_start = lines + 1, n
+    return lines <= style.lines
+
+
+def _break_cost(before: Word, after: Word) -> float:
+    """Below zero after a sentence, so that each gets its own cue unless it would flash by."""
+    if ends_sentence(before.text):
+        return -1.5
+    if before.text.endswith(_CLAUSE_ENDS):
+        return 0
+    if after.start - before.end > 0.25:
+        return 0.7
+    # Short words are mostly articles and prepositions, which belong with what follows.
+    return 2 + 0.6 * (len(before.text) <= 3) - 0.3 * (len(after.text) <= 3)
+
+
+def _wrap(words: list[Word], style: Style) -> str:
+    text = join_words(words)
+    if len(text) <= style.width or len(words) == 1:
+        return text
+
+    def cost(n: int) -> float:
+        top, bottom = len(join_words(words[:n])), len(join_words(words[n:]))
+        if max(top, bottom) > style.width:
+            return math.inf
+        return 5 * abs(top - bottom) / style.width + _break_cost(words[n - 1], words[n])
+
+    n = min(range(1, len(words)), key=cost)
+    return f"{join_words(words[:n])}\n{join_words(words[n:])}"
+
+
+def _timed(cues: list[Segment], style: Style) -> Iterator[Segment]:
+    """Gives each cue its time to be read, out of the pauses around it."""
+    free_from = 0.0
+    for n, cue in enumerate(cues):
+        next_start = cues[n + 1].start if n + 1 < len(cues) else math.inf
+        start = max(cue.start, free_from)
+        needed = max(style.shortest, len(cue.text) / style.fastest)
+        end = min(max(cue.end + _LINGER, start + needed), start + style.longest, next_start)
+        start = max(min(start, end - style.shortest), free_from)
+        free_from = round(max(end, start + 0.1), 3)
+        yield replace(cue, start=round(start, 3), end=free_from)

@@ -1,0 +1,87 @@
+"""Looks into a sound or video file without decoding it."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from backend.errors import Refused
+from backend.media import ffmpeg
+
+# Only formats that hold their own media. A playlist (concat, HLS, DASH) would have ffmpeg open other files.
+_FORMATS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dss,dts,dv,eac3,flac,flv,g722,gsm,loas,matroska,mov,mp3,mpc,"
+    "mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,rm,tta,voc,w64,wav,wtv,wv"
+)
+# A file's own tags are printed deeper than this, so they cannot pass for a stream.
+_STREAM = re.compile(r"^ {2,4}Stream #0:\d+(?:\[\w+\])?(?:\((\w+)\))?: (Audio|Video): (\w+)(.*)$", re.M)
+_DURATION = re.compile(r"^  Duration: (\d+):(\d+):([\d.]+)", re.M)
+
+
+@dataclass(frozen=True)
+class Track:
+    """One audio track."""
+
+    codec: str
+    language: str  # as the file tags it, such as "eng"; often empty
+    is_mono: bool
+    is_default: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The moving picture of a video; cover art does not count."""
+
+    codec: str
+    is_plain: bool  # 8-bit 4:2:0 with even sides
+
+
+@dataclass(frozen=True)
+class Media:
+    container: str  # ffmpeg's name, such as "mov" or "matroska"
+    duration: float | None  # what the file claims; a browser's recording claims nothing
+    tracks: tuple[Track, ...]
+    picture: Picture | None
+
+    @property
+    def default_track(self) -> int:
+        """The one that a player would choose, counted from 0."""
+        return next((n for n, track in enumerate(self.tracks) if track.is_default), 0)
+
+
+def source(path: Path) -> tuple[str, ...]:
+    """ffmpeg's arguments for reading a file that a user gave us."""
+    return ("-protocol_whitelist", "file", "-format_whitelist", _FORMATS, "-i", ffmpeg.file(path))
+
+
+def probe(path: Path) -> Media:
+    """Refuses what is not sound or video."""
+    if not path.is_file():
+        raise Refused(f"{path} is not a file; check the path.")
+    if not path.stat().st_size:
+        raise Refused(f"{path.name} is empty; record or copy it again.")
+    # With no output named, ffmpeg describes its input and stops.
+    done = subprocess.run(ffmpeg.command("-v", "info", *source(path)), capture_output=True)
+    report = done.stderr.decode(errors="replace")
+    if container := re.search(r"^Input #0, (\w+)", report, re.M):
+        return _parse(container[1], report)
+    if "moov atom not found" in report:
+        raise Refused(f"{path.name} is cut off or damaged (its index is missing); copy or export it again.")
+    raise Refused(f"{path.name} is not a sound or video file; use one such as WAV, MP3, M4A or MP4.")
+
+
+def _parse(container: str, report: str) -> Media:
+    tracks, pictures = [], []
+    for language, kind, codec, details in _STREAM.findall(report):
+        if kind == "Audio":
+            is_mono = bool(re.search(r", (mono|1 channels)", details))
+            tracks.append(
+                Track(codec, "" if language == "und" else language, is_mono, "(default)" in details)
+            )
+        elif "(attached pic)" not in details:
+            is_plain = re.search(r", yuvj?420p\b.*?, \d*[02468]x\d*[02468]\b", details)
+            pictures.append(Picture(codec, bool(is_plain)))
+    duration = None
+    if (stated := _DURATION.search(report)) and "Estimating duration from bitrate" not in report:
+        duration = int(stated[1]) * 3600 + int(stated[2]) * 60 + float(stated[3])
+    return Media(container, duration, tuple(tracks), pictures[0] if pictures else None)
