@@ -13,5 +13,13 @@ class NotFound(QuartetError):
     """It does not exist, or it is another visitor's: the two look the same on purpose."""
 
 
+class Busy(QuartetError):
+    """A limit is reached for now; the same request may be taken later."""
+
+
 class ModelError(QuartetError):
     """A model could not be downloaded, could not start, or failed at its work."""
+
+
+class OutOfMemory(ModelError):
+    """Worth one more try with the other models out of the way."""

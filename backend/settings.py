@@ -1,7 +1,7 @@
 """What a host can set, read from QUARTET_* variables."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import (
@@ -11,13 +11,29 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    TypeAdapter,
     ValidationError,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from backend.errors import Refused
 
-Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+PUBLIC_LIMITS = {
+    "max_audio_hours": 0.5,
+    "max_upload_gb": 0.2,
+    "max_script_characters": 5_000,
+    "max_megapixels": 1,
+    "max_frames": 121,
+    "max_steps": 50,
+    "max_pending": 3,
+    "max_pending_total": 50,
+    "hourly_minutes": 10,
+    "hourly_minutes_total": 60,
+    "keep_hours": 24,
+}
 
 
 class ModelSettings(BaseModel, frozen=True):
@@ -27,6 +43,7 @@ class ModelSettings(BaseModel, frozen=True):
     url: HttpUrl | None = None  # a server that is already running
     key: SecretStr | None = None  # that server's API key
     slots: PositiveInt | None = None  # calls at a time
+    gib: PositiveFloat | None = None  # its peak memory, in place of our estimate
     flags: str = ""  # more words for `vllm serve`
 
 
@@ -42,8 +59,25 @@ class Settings(BaseSettings):
     data_dir: Folder = platformdirs.user_data_path("quartet")
     cache_dir: Folder = platformdirs.user_cache_path("quartet")
     engine: Literal["auto", "vllm", "cpu"] = "auto"
+    gpu_gib: PositiveFloat | None = None  # how much of the card to use
+    sleep: bool = True  # an idle model gives way by sleeping in host memory, where that has room
+    idle_minutes: PositiveFloat = 30  # an unused model is unloaded after this
+    public: bool = False  # strangers are let in, so the limits below take their PUBLIC_LIMITS values
+
+    # One request's limits. None leaves only the model's own.
     max_audio_hours: PositiveFloat = 4
     max_upload_gb: PositiveFloat = 4
+    max_script_characters: PositiveInt = 100_000
+    max_megapixels: PositiveFloat | None = None
+    max_frames: PositiveInt | None = None
+    max_steps: PositiveInt | None = None
+
+    # Each visitor's limits, and everyone's together.
+    max_pending: PositiveInt = 50
+    max_pending_total: PositiveInt = 500
+    hourly_minutes: PositiveFloat | None = None  # of models' time
+    hourly_minutes_total: PositiveFloat | None = None
+    keep_hours: PositiveFloat | None = None  # then stored data is deleted
 
     video: ModelSettings = ModelSettings()
     image: ModelSettings = ModelSettings()
@@ -53,15 +87,28 @@ class Settings(BaseSettings):
     listener: ModelSettings = ModelSettings()
     chat: ModelSettings = ModelSettings()
 
+    @property
+    def uploads_dir(self) -> Path:
+        """Gradio's file cache."""
+        return self.data_dir / "uploads"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tighten_in_public(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return (
+            PUBLIC_LIMITS | given if TypeAdapter(bool).validate_python(given.get("public", False)) else given
+        )
+
     def key_for(self, setting: str | None) -> str | None:
         """The API key in a group of model settings. Models do not carry it, so no request holds one."""
         key: SecretStr | None = getattr(self, setting).key if setting else None
         return key.get_secret_value() if key else None
 
 
-def load_settings() -> Settings:
+def load_settings(**flags: Any) -> Settings:
+    """`flags` come from the command line, and outrank the variables."""
     try:
-        return Settings()
+        return Settings(**flags)
     except ValidationError as error:
         first = error.errors()[0]
         variable = "_".join(["QUARTET", *map(str, first["loc"])]).upper()

@@ -8,6 +8,8 @@ from backend.catalog.model import Family, Model
 from backend.errors import Refused
 from backend.settings import ModelSettings, Settings
 
+_CHAT = Family(label="The chat model", memory_gib=0, slots=2)
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -15,6 +17,7 @@ class Lineup:
 
     settings: Settings
     has_vllm: bool  # this machine can start vLLM servers
+    card_gib: float | None = None  # what its GPU can give one model
 
     @property
     def generates_video(self) -> bool:
@@ -23,8 +26,8 @@ class Lineup:
     def video(self, name: str | None = None) -> Model:
         if not self.generates_video:
             raise Refused(
-                "Generated video needs an NVIDIA GPU; run Quartet on one, "
-                "or set QUARTET_VIDEO_URL to a vLLM-Omni server that has LingBot-Video."
+                "Generated video needs an NVIDIA GPU; set QUARTET_VIDEO_URL to a vLLM-Omni server that has "
+                "LingBot-Video, or pan and zoom over a photo instead."
             )
         return self.lingbot(name)
 
@@ -33,9 +36,17 @@ class Lineup:
         return self._model("video", lingbot.FAMILY, lingbot.DEFAULT, name)
 
     def image(self, name: str | None = None) -> Model:
-        if self.generates_video:
-            return self.lingbot(name)
+        """LingBot where vLLM can serve it, else diffusers. A name picks its own family."""
+        name = name or self.settings.image.model
+        if lingbot.is_named(name) if name else self.generates_video:
+            return self.video(name)
         return self._model("image", diffusers.FAMILY, diffusers.DEFAULT, name)
+
+    def chat(self) -> Model | None:
+        """A model that can expand a prompt: any OpenAI-compatible URL, else Voxtral."""
+        if self.settings.chat.url:
+            return self._model("chat", _CHAT, "")
+        return self.voxtral() if self._on_vllm("voxtral") else None
 
     def clone(self, name: str | None = None) -> Model:
         if self._on_vllm("clone"):
@@ -72,6 +83,18 @@ class Lineup:
         # The same checkpoint in both parts is one process.
         return main if (main.family, main.name) == (listener.family, listener.name) else listener
 
+    def by_job(self) -> dict[str, Model | None]:
+        """Every job's default model; None where this machine has none."""
+        return {
+            "Video": self.video() if self.generates_video else None,
+            "Image": self.image(),
+            "Cloned voice": self.clone(),
+            "Stock voice": self.stock_voice(),
+            "Transcription": self.transcriber(),
+            "Other languages": self.whisper(),
+            "Word times, checks": self.listener(),
+        }
+
     def _on_vllm(self, setting: str) -> bool:
         return self.has_vllm or getattr(self.settings, setting).url is not None
 
@@ -84,4 +107,5 @@ class Lineup:
             url=str(chosen.url).rstrip("/").removesuffix("/v1") if chosen.url else None,
             flags=tuple(shlex.split(chosen.flags)),
             setting=setting,
+            gib=chosen.gib,
         )

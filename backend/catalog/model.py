@@ -12,6 +12,7 @@ class Family:
 
     label: str
     memory_gib: float  # an estimate of the peak: on the card for vLLM, in host memory for a runner
+    weights_gib: float = 0  # the host memory it takes when asleep; 0 if it never sleeps
     runner: str | None = None  # the module that serves it; None means `vllm serve`
     flags: tuple[str, ...] = ()  # for `vllm serve`
     stages: tuple[float, ...] = (1.0,)  # each vLLM stage's share of memory_gib; empty if none takes a cap
@@ -22,6 +23,10 @@ class Family:
     converts: bool = False  # the runner's module has convert(source, target), to be run once
     load_seconds: float = 900  # to start
     stall_seconds: float = 300  # for a call to answer or show progress
+
+    @property
+    def is_omni(self) -> bool:
+        return "--omni" in self.flags
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,11 @@ class Model:
     setting: str | None = None  # the group of settings that replaces it, such as "video"
     repo: str | None = None  # where it downloads from, if `name` does not say
     files: tuple[str, ...] = ()  # what to download, if the family does not say
+    gib: float | None = None  # the host's own figure for its peak memory
+
+    @property
+    def memory_gib(self) -> float:
+        return self.gib or self.family.memory_gib
 
     @property
     def pool(self) -> Pool:

@@ -1,0 +1,37 @@
+"""The GPU itself: one engine at a time, and no start before the memory is there."""
+
+import asyncio
+import tempfile
+import time
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from backend.engine import hardware
+from backend.errors import ModelError
+
+RETURN_SECONDS = 30
+
+
+class Card:
+    def __init__(self, gpu: hardware.Gpu) -> None:
+        self._gpu = gpu
+        # Named for the card and kept outside the data folder, so that every Quartet here sees it.
+        self._lock = FileLock(Path(tempfile.gettempdir(), f"quartet-{gpu.uuid}.lock"), blocking=False)
+
+    async def make_sure_of(self, gib: float) -> None:
+        """The driver hands a dead process's memory back some moments after its death."""
+        self._claim()
+        deadline = time.monotonic() + RETURN_SECONDS
+        # Past the deadline another program holds it, and the start will say whether the rest is enough.
+        while hardware.free_gib(self._gpu) < gib and time.monotonic() < deadline:
+            await asyncio.sleep(0.25)
+
+    def _claim(self) -> None:
+        try:
+            self._lock.acquire()
+        except (Timeout, PermissionError) as error:
+            raise ModelError(
+                f"Another Quartet is using the {self._gpu.name}; stop it, "
+                "or choose another card with CUDA_VISIBLE_DEVICES."
+            ) from error

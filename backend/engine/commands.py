@@ -1,0 +1,85 @@
+"""The command line and environment of each kind of child process."""
+
+import json
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from backend.catalog.model import Model
+from backend.engine.plan import Plan
+
+ROOT = Path(__file__).parents[2]
+EXTENSION = Path(__file__).with_name("extension")
+MODEL_JSON = TypeAdapter(Model)
+
+_QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1", "PYTHONUNBUFFERED": "1"}
+
+
+@dataclass(frozen=True)
+class Command:
+    words: list[str]
+    environment: dict[str, str]
+
+
+def own_module(module: str, *arguments: object, **variables: str) -> Command:
+    # -P: the caller's folder may hold a `backend` of its own.
+    words = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+    return Command(words, {**os.environ, **_QUIET, "PYTHONPATH": str(ROOT), **variables})
+
+
+def runner(model: Model, folder: Path, port: int, key: str) -> Command:
+    described = MODEL_JSON.dump_json(model).decode()
+    return own_module(str(model.family.runner), folder, port, described, QUARTET_RUNNER_KEY=key)
+
+
+def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scratch: Path) -> Command:
+    words = [sys.executable, "-P", "-m", _cli(model), "serve", str(folder)]
+    words += ["--host", "127.0.0.1", "--port", str(port), "--served-model-name", model.name]
+    words += ["--disable-uvicorn-access-log", *model.family.flags, *_memory_flags(model, plan), *model.flags]
+    environment = {
+        **os.environ,
+        **_QUIET,
+        "PYTHONPATH": str(EXTENSION),
+        # Its kernels are built by tools that sit beside the interpreter, even in an inactive environment.
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+        "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # count cards as the driver does, so this is the one we measured
+        "VLLM_API_KEY": key,
+        "VLLM_NO_USAGE_STATS": "1",
+        "VLLM_HOST_IP": "127.0.0.1",  # otherwise it looks for an outward address
+        "GLOO_SOCKET_IFNAME": "lo",
+        "VLLM_OMNI_SERVER_STORAGE__PATH": str(scratch / "videos"),
+        "SPEAKER_SAMPLES_DIR": str(scratch / "speakers"),
+    }
+    if model in plan.sleepers:
+        environment["VLLM_SERVER_DEV_MODE"] = "1"  # the sleep routes
+    return Command(words, environment)
+
+
+def log_name(model: Model) -> str:
+    return (
+        re.sub(r"[^\w.]+", "-", f"{model.family.label} {Path(model.name).name} {model.pool}").lower() + ".log"
+    )
+
+
+def _cli(model: Model) -> str:
+    # Both packages install a script called `vllm`, and whichever came last wins. Modules are certain.
+    return f"{'vllm_omni' if model.family.is_omni else 'vllm'}.entrypoints.cli.main"
+
+
+def _memory_flags(model: Model, plan: Plan) -> list[str]:
+    if plan.card_gib is None:
+        return []
+    flags = list(model.family.tight_flags) if plan.is_tight(model) else []
+    if model in plan.sleepers:
+        flags.append("--enable-sleep-mode")
+    shares = [round(part * plan.gib(model) / plan.card_gib, 3) for part in model.family.stages]
+    if len(shares) == 1:
+        flags += ["--gpu-memory-utilization", str(shares[0])]
+    elif shares:
+        stages = {str(stage): {"gpu_memory_utilization": share} for stage, share in enumerate(shares)}
+        flags += ["--stage-overrides", json.dumps(stages)]
+    return flags

@@ -1,0 +1,173 @@
+"""The one owner of the GPU: makes a model ready, has it give way, and notices when it dies.
+
+It does not decide who runs: the queue does.
+"""
+
+import asyncio
+import importlib.util
+import logging
+import time
+from collections.abc import Coroutine
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from backend import metrics
+from backend.catalog.model import Model
+from backend.engine import commands, sleep
+from backend.engine.card import Card
+from backend.engine.downloads import Downloads, Report
+from backend.engine.instance import Instance
+from backend.engine.plan import Plan
+from backend.engine.process import GRACE_SECONDS
+from backend.engine.server import Server
+from backend.engine.strikes import Strikes
+from backend.errors import ModelError
+from backend.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Presence = Literal["loading", "loaded", "asleep"]
+
+
+class Engine:
+    def __init__(self, settings: Settings, plan: Plan, card: Card | None = None) -> None:
+        self.plan = plan
+        self.strikes = Strikes()
+        self.settings, self._card = settings, card
+        self._downloads = Downloads(settings)
+        self._awake: dict[Model, asyncio.Task[Server]] = {}  # loaded or loading, least recently used first
+        self._instances: dict[Model, Instance] = {}  # ours, awake or asleep
+        self._remotes: dict[Model, Server] = {}
+        self._leaving: set[asyncio.Task[None]] = set()
+        self._one_start = asyncio.Lock()  # vLLM sizes itself by the free memory it sees as it starts
+
+    @property
+    def awake(self) -> list[Model]:
+        return list(self._awake)
+
+    def presence(self) -> dict[Model, Presence]:
+        present: dict[Model, Presence] = dict.fromkeys(self._instances, "asleep")
+        return present | {
+            model: "loaded" if load.done() else "loading" for model, load in self._awake.items()
+        }
+
+    def pids(self) -> dict[Model, int]:
+        return {model: instance.process.pid for model, instance in self._instances.items()}
+
+    async def fetch(self, model: Model, report: Report) -> Path:
+        """The folder to load, downloaded and converted if need be."""
+        if model.pool == "gpu" and not importlib.util.find_spec("vllm"):
+            raise ModelError(f"{model} needs vLLM, which is not installed; install Quartet's gpu extra.")
+        return await self._downloads.folder(model, report)
+
+    async def ready(self, model: Model, folder: Path) -> Server:
+        """Callers share one load, and cancelling one of them does not stop it."""
+        load = self._awake.pop(model, None) or asyncio.create_task(self._load(model, folder))
+        self._awake[model] = load
+        await asyncio.wait([load])
+        return load.result()
+
+    def remote(self, model: Model) -> Server:
+        if model not in self._remotes or self._remotes[model].down.done():
+            if stalled := self._remotes.get(model):
+                self._leave(stalled.close())
+            self._remotes[model] = Server(model, str(model.url), self.settings.key_for(model.setting))
+        return self._remotes[model]
+
+    def give_way(self, model: Model) -> None:
+        """Frees an idle model's memory. Later loads wait for that."""
+        if model in self.plan.sleepers and self._awake[model].done():
+            del self._awake[model]
+            self._leave(self._put_to_sleep(self._instances[model]))
+        else:
+            self.unload(model)
+
+    def unload(self, model: Model, grace: float = GRACE_SECONDS) -> None:
+        if (load := self._awake.pop(model, None)) and load.cancel():
+            self._leave(_ended(load))
+        if instance := self._instances.pop(model, None):
+            log.info("stopping %s", model)
+            self._leave(instance.stop(grace))
+
+    async def close(self) -> None:
+        for model in self.presence():
+            self.unload(model)
+        await asyncio.gather(*self._leaving, *(server.close() for server in self._remotes.values()))
+
+    async def _load(self, model: Model, folder: Path) -> Server:
+        try:
+            self.strikes.check(model)
+            if model.pool == "gpu":
+                async with self._one_start:
+                    return await self._wake_or_start(model, folder)
+            return await self._wake_or_start(model, folder)
+        except Exception:
+            del self._awake[model]
+            raise
+
+    async def _wake_or_start(self, model: Model, folder: Path) -> Server:
+        if self._leaving:
+            await asyncio.wait(self._leaving)
+        if self._card and model.pool == "gpu":
+            await self._card.make_sure_of(self.plan.gib(model))
+        with metrics.LOAD_SECONDS.labels(model.family.label).time():
+            return await self._wake(model) or await self._start(model, folder)
+
+    async def _wake(self, model: Model) -> Server | None:
+        if not (instance := self._instances.get(model)):
+            return None
+        try:
+            await sleep.wake(instance.server)
+        except ModelError as error:
+            log.warning("restarting a model that did not wake: %s", error)
+            self._instances.pop(model, None)
+            await instance.stop(grace=0)
+            return None
+        return instance.server
+
+    async def _start(self, model: Model, folder: Path) -> Server:
+        log.info("starting %s", model)
+        began, data = time.monotonic(), self.settings.data_dir
+        instance = Instance(model, data / "logs" / commands.log_name(model))
+        try:
+            if model.family.runner:
+                await instance.start(partial(commands.runner, model, folder))
+            else:
+                await instance.start(
+                    partial(commands.vllm_serve, model, folder, plan=self.plan, scratch=data / "vllm")
+                )
+        except ModelError as error:
+            self.strikes.add(model, error)
+            raise
+        log.info("started %s in %.1f s", model, time.monotonic() - began)
+        self._instances[model] = instance
+        instance.server.down.add_done_callback(lambda down: self._bury(instance, down.result()))
+        return instance.server
+
+    async def _put_to_sleep(self, instance: Instance) -> None:
+        try:
+            await sleep.sleep(instance.server)
+        except ModelError as error:
+            log.warning("stopping a model that did not sleep: %s", error)
+            self._instances.pop(instance.model, None)
+            await instance.stop(grace=0)
+
+    def _bury(self, instance: Instance, error: ModelError) -> None:
+        model = instance.model
+        if self._instances.get(model) is not instance:
+            return  # we stopped it ourselves
+        self.strikes.add(model, error)
+        # A load that is still pending is a wake-up, which goes on as a fresh start.
+        if model in self._awake and self._awake[model].done():
+            del self._awake[model]
+        self._leave(self._instances.pop(model).stop(grace=0))
+
+    def _leave(self, leaving: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(leaving)
+        self._leaving.add(task)
+        task.add_done_callback(self._leaving.discard)
+
+
+async def _ended(task: asyncio.Task[Server]) -> None:
+    await asyncio.wait([task])

@@ -1,0 +1,129 @@
+"""One model's HTTP server, ours or remote. Every failure comes out as a ModelError that names the model."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import httpx
+
+from backend.catalog.model import Model
+from backend.engine.events import Event
+from backend.errors import ModelError, OutOfMemory
+
+# Loading the certificates takes tens of milliseconds, so it is done once.
+_TLS = httpx.create_ssl_context()
+
+
+def failure(model: Model, what: str, reason: str, cure: str) -> ModelError:
+    reason = " ".join(reason.split())[:300].rstrip(".")
+    if "out of memory" in reason.lower() or "less than desired gpu memory" in reason.lower():
+        return OutOfMemory(
+            f"{model} ran out of memory; ask for something smaller, or close other programs that use the GPU."
+        )
+    return ModelError(f"{model} {what}: {reason}. {cure}")
+
+
+class Server:
+    def __init__(self, model: Model, url: str, key: str | None) -> None:
+        self.model = model
+        self.last_sign = time.monotonic()  # of progress, for the stall deadline
+        self.down: asyncio.Future[ModelError] = asyncio.get_running_loop().create_future()
+        self._listeners: list[Callable[[Event], None]] = []
+        self._http = httpx.AsyncClient(
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            timeout=httpx.Timeout(None, connect=10),
+            # Shorter than uvicorn's 5 s, so that no call goes down a connection that is being closed.
+            limits=httpx.Limits(keepalive_expiry=2),
+            verify=_TLS,
+            trust_env=model.url is not None,  # a proxy must not catch loopback
+        )
+
+    async def get(self, path: str, **options: Any) -> httpx.Response:
+        return await self.request("GET", path, **options)
+
+    async def post(self, path: str, **options: Any) -> httpx.Response:
+        return await self.request("POST", path, **options)
+
+    async def delete(self, path: str, **options: Any) -> httpx.Response:
+        return await self.request("DELETE", path, **options)
+
+    async def request(self, method: str, path: str, *, check: bool = True, **options: Any) -> httpx.Response:
+        """Takes httpx's options. Cancelling disconnects, and for a runner waits until it has stopped."""
+        try:
+            response = await self._send(method, path, **options)
+        except asyncio.CancelledError:
+            if self.model.family.runner and not self.model.url:
+                with suppress(ModelError):
+                    await self._send("GET", "/drained")
+            raise
+        if check and response.is_error:
+            raise self.error(_reason(response))
+        return response
+
+    def error(self, reason: str) -> ModelError:
+        """For a client that finds a failure inside a reply."""
+        return failure(self.model, "failed", reason, "Try again, or change the request.")
+
+    async def health(self) -> int | None:
+        """The status of /health, or None without an answer: starting, or just busy."""
+        try:
+            return (await self._http.get("/health", timeout=5)).status_code
+        except httpx.TransportError:
+            return None
+
+    @contextmanager
+    def listen(self, listener: Callable[[Event], None]) -> Iterator[None]:
+        """Passes on what the model's process emits. A remote server emits nothing."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def announce(self, event: Event) -> None:
+        self.last_sign = time.monotonic()
+        for listener in list(self._listeners):
+            listener(event)
+
+    def mark_down(self, error: ModelError) -> None:
+        """Fails the calls in flight, and all later ones. The first cause stands."""
+        if not self.down.done():
+            self.down.set_result(error)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        if self.down.done():
+            raise self.down.result()
+        call = asyncio.create_task(self._http.request(method, path, **options))
+        first: set[asyncio.Future[Any]] = {call, self.down}
+        try:
+            await asyncio.wait(first, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            call.cancel()
+            await asyncio.wait([call])
+        if call.cancelled():
+            raise self.down.result()
+        try:
+            return call.result()
+        except httpx.TransportError as error:
+            raise await self._explain(error) from error
+
+    async def _explain(self, error: httpx.TransportError) -> ModelError:
+        reason = str(error) or type(error).__name__
+        if self.model.url:
+            cure = f"Check that the server in QUARTET_{str(self.model.setting).upper()}_URL is running."
+            return failure(self.model, "cannot be reached", reason, cure)
+        # A dying process drops its connections first; its last words are the better reason.
+        await asyncio.wait([self.down], timeout=3)
+        return self.down.result() if self.down.done() else self.error(reason)
+
+
+def _reason(response: httpx.Response) -> str:
+    with suppress(ValueError, LookupError, TypeError):
+        return str(response.json()["error"]["message"])
+    return f"HTTP {response.status_code} {response.text}"

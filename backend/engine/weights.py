@@ -1,0 +1,54 @@
+"""Where a model's files are, and whether they are ready to load."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+
+from backend.catalog.model import Model
+
+
+def is_folder(model: Model) -> bool:
+    return model.name.startswith(("/", ".", "~")) or (not model.repo and Path(model.name).is_dir())
+
+
+def source(model: Model, **options: Any) -> Path:
+    """The checkpoint as published, downloaded if need be. Takes snapshot_download's options."""
+    if is_folder(model):
+        folder = Path(model.name).expanduser().resolve()
+        if not folder.is_dir():
+            raise FileNotFoundError("there is no such folder")
+        return folder
+
+    def download(patterns: tuple[str, ...]) -> Path:
+        return Path(
+            str(snapshot_download(model.repo or model.name, allow_patterns=list(patterns), **options))
+        )
+
+    folder = download(model.files or model.family.files)
+    if model.family.legacy_files and not any(folder.glob("*.safetensors")):
+        download(model.family.legacy_files)
+    return folder
+
+
+def downloaded(model: Model) -> Path | None:
+    try:
+        return source(model, local_files_only=True)
+    except (OSError, ValueError):
+        return None
+
+
+def loadable(model: Model, source: Path, cache: Path) -> Path:
+    """The folder that its server loads. A checkpoint that has changed is converted anew."""
+    if not model.family.converts:
+        return source
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.iterdir())]
+    digest = hashlib.sha256(repr((source, stamps)).encode()).hexdigest()[:16]
+    return cache / "converted" / f"{Path(model.name).name}-{digest}"
+
+
+def ready(model: Model, cache: Path) -> Path | None:
+    found = downloaded(model)
+    folder = found and loadable(model, found, cache)
+    return folder if folder and folder.exists() else None
