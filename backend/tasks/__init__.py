@@ -1,1 +1,6 @@
-"""One straight-line async function for each kind of job."""
+"""One straight-line async function for each kind of job, found by its request's type."""
+
+from backend.jobs.work import Task
+from backend.tasks import speech, transcription, visual
+
+TASKS: dict[type, Task] = {**visual.TASKS, **speech.TASKS, **transcription.TASKS}

@@ -1,0 +1,65 @@
+"""The folder that holds all that users store. One process has it at a time."""
+
+import re
+import secrets
+import shutil
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from backend.errors import Refused
+from backend.jobs.files import JobFolder, write_atomically
+from backend.jobs.job import Job
+
+
+class DataFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.database = root / "jobs.sqlite"
+        self._address = root / "address"
+        self._lock = FileLock(root / "lock", blocking=False, thread_local=False)
+        try:
+            root.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._lock.acquire()
+        except Timeout:
+            raise Refused(self._who_has_it()) from None
+        except OSError as error:
+            raise Refused(
+                f"Cannot write to {root} ({error.strerror}); set QUARTET_DATA_DIR elsewhere."
+            ) from error
+        self._address.unlink(missing_ok=True)
+        # Clips that a killed vLLM had not handed over.
+        shutil.rmtree(root / "vllm", ignore_errors=True)
+
+    def announce(self, address: str) -> None:
+        """So that a second command can say where to go."""
+        write_atomically(self._address, address.encode())
+
+    def secret(self) -> bytes:
+        """Signs visitors' cookies, so it has to outlast restarts."""
+        path = self.root / "secret"
+        if not path.exists():
+            write_atomically(path, secrets.token_bytes())
+        return path.read_bytes()
+
+    def visitor(self, owner: str) -> Path:
+        if not re.fullmatch(r"[\w-]+", owner):
+            raise ValueError(f"not a visitor's id: {owner!r}")
+        return self.root / "visitors" / owner
+
+    def visitors(self) -> list[Path]:
+        return list(self.root.glob("visitors/*"))
+
+    def job(self, job: Job) -> JobFolder:
+        return JobFolder(self.visitor(job.owner), job.id)
+
+    def release(self) -> None:
+        self._address.unlink(missing_ok=True)
+        self._lock.release()
+
+    def _who_has_it(self) -> str:
+        if self._address.exists():
+            return (
+                f"Quartet is already running at {self._address.read_text()}; use it there, or stop it first."
+            )
+        return f"Another Quartet command is using {self.root}; wait for it to finish."

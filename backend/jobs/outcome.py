@@ -1,0 +1,60 @@
+"""Runs a task to its final state, whatever happens in it."""
+
+import asyncio
+import logging
+from dataclasses import replace
+from typing import Any
+
+from backend.errors import ModelError, OutOfMemory, QuartetError
+from backend.jobs.files import JobFolder
+from backend.jobs.job import Job, Result, State
+from backend.jobs.work import Task, Work
+from backend.media.ffmpeg import FfmpegError
+
+log = logging.getLogger(__name__)
+
+DISK_FULL = "The disk is full; delete old jobs or free some space, then try again."
+
+
+async def run_to_end(task: Task, work: Work, folder: JobFolder) -> Job:
+    ending: dict[str, Any]
+    try:
+        folder.create()
+        result = await _with_room(task, work)
+        await asyncio.to_thread(folder.flush)
+        ending = {"state": State.DONE, "result": result}
+    except asyncio.CancelledError:
+        ending = {"state": State.CANCELLED}
+    except Exception as error:
+        ending = {"state": State.FAILED, "error": _explain(error, work.job)}
+    work.ending = True
+    await work.settle()
+    folder.clear_scratch()
+    return replace(work.snapshot(), detail="", fraction=None, place=None, **ending)
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """The system, ffmpeg and SQLite each have their own way to say it."""
+    said = error.log if isinstance(error, FfmpegError) else str(error)
+    return any(words in said for words in ("No space left on device", "Disk quota exceeded", "disk is full"))
+
+
+async def _with_room(task: Task, work: Work) -> Result:
+    try:
+        return await task(work.job.request, work)
+    except OutOfMemory:
+        log.warning("job %s ran out of memory; trying once more, alone", work.job.id)
+        await work.settle()
+        work.alone = True
+        return await task(work.job.request, work)
+
+
+def _explain(error: Exception, job: Job) -> str:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if is_disk_full(error) and not isinstance(error, ModelError):
+        return DISK_FULL
+    if isinstance(error, QuartetError):
+        return str(error)
+    log.error("job %s met a bug", job.id, exc_info=error)
+    return f"Quartet met a bug ({type(error).__name__}); its log has the details under job {job.id}."

@@ -1,0 +1,134 @@
+"""Which turn starts next. It only decides: no clock, no I/O.
+
+Each visitor has a lane to each model, and only a lane's first turn competes. Lanes go round by ticket.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from backend.catalog.model import Model
+from backend.engine.plan import Plan
+
+PATIENCE = 3  # K: how often a turn may be overtaken
+
+
+@dataclass(eq=False)
+class Turn:
+    job: str
+    owner: str
+    model: Model
+    alone: bool = False  # it ran out of memory before, so it takes the whole pool
+    ticket: int = 0
+    overtaken: int = 0
+
+    @property
+    def lane(self) -> tuple[str, Model]:
+        return self.owner, self.model
+
+    def competes_with(self, other: "Turn") -> bool:
+        return self.model == other.model or self.model.pool == other.model.pool != "remote"
+
+
+@dataclass(frozen=True)
+class Start:
+    turn: Turn
+    give_way: tuple[Model, ...]  # idle models to move out first
+
+
+class Policy:
+    def __init__(self, plan: Plan, patience: int = PATIENCE) -> None:
+        self._plan, self._patience = plan, patience
+        self._lanes: dict[tuple[str, Model], list[Turn]] = {}
+        self._tickets = itertools.count()
+        self.running: list[Turn] = []
+
+    @property
+    def waiting(self) -> list[Turn]:
+        return [turn for lane in self._lanes.values() for turn in lane]
+
+    def add(self, turn: Turn) -> None:
+        turn.ticket = next(self._tickets)
+        self._lanes.setdefault(turn.lane, []).append(turn)
+
+    def remove(self, turn: Turn) -> None:
+        """It has finished, or no longer wants to start."""
+        if turn in self.running:
+            self.running.remove(turn)
+            self._send_to_back(turn.lane)
+        else:
+            self._leave_lane(turn)
+
+    def start_next(self, awake: Sequence[Model]) -> Start | None:
+        """`awake` is least recently used first. Call it until it returns None."""
+        held_back_by: list[Turn] = []
+        for turn in self._candidates(awake):
+            if any(turn.competes_with(other) for other in held_back_by):
+                continue
+            if sum(other.model == turn.model for other in self.running) >= turn.model.slots:
+                continue
+            give_way = self._room_for(turn, awake)
+            if give_way is not None:
+                self._start(turn)
+                return Start(turn, give_way)
+            if turn.overtaken >= self._patience:
+                held_back_by.append(turn)
+        return None
+
+    def jobs_ahead(self, turn: Turn) -> int:
+        """Roughly: an awake model may yet be preferred."""
+        lane = self._lanes[turn.lane]
+        rounds = lane.index(turn)
+        ahead = [*self.running, *lane[:rounds]]
+        for other in self._lanes.values():
+            if other is not lane:
+                ahead += other[: rounds + (other[0].ticket < lane[0].ticket)]
+        shares_room = not self._plan.all_resident and turn.model.pool == "gpu"
+        rivals = [t for t in ahead if t.model == turn.model or (shares_room and t.competes_with(turn))]
+        return len({other.job for other in rivals} - {turn.job})
+
+    def _candidates(self, awake: Sequence[Model]) -> list[Turn]:
+        """Those out of patience, then those whose model is awake, then the rest."""
+        warm = {*awake, *(turn.model for turn in self.running)}
+
+        def rank(turn: Turn) -> tuple[int, int]:
+            return (0 if turn.overtaken >= self._patience else 1 if turn.model in warm else 2), turn.ticket
+
+        return sorted((lane[0] for lane in self._lanes.values()), key=rank)
+
+    def _room_for(self, turn: Turn, awake: Sequence[Model]) -> tuple[Model, ...] | None:
+        """The idle models that must give way, or None if even that is not enough."""
+        model, pool = turn.model, turn.model.pool
+        if pool == "remote":
+            return ()
+        beside = [other for other in self.running if other.model.pool == pool and other.model != model]
+        if beside and any(other.alone for other in (turn, *beside)):
+            return None
+        busy = {other.model for other in beside}
+        room = self._plan.budgets[pool] - self._plan.gib(model) - sum(map(self._plan.gib, busy))
+        if room < 0:
+            return None
+        idle = [other for other in awake if other.pool == pool and other != model and other not in busy]
+        give_way = []
+        while idle and (turn.alone or sum(map(self._plan.gib, idle)) > room):
+            give_way.append(idle.pop(0))
+        return tuple(give_way)
+
+    def _start(self, turn: Turn) -> None:
+        self._leave_lane(turn)
+        self.running.append(turn)
+        for first, *_ in self._lanes.values():
+            if first.ticket < turn.ticket and first.competes_with(turn):
+                first.overtaken += 1
+        self._send_to_back(turn.lane)
+
+    def _leave_lane(self, turn: Turn) -> None:
+        self._lanes[turn.lane].remove(turn)
+        if not self._lanes[turn.lane]:
+            del self._lanes[turn.lane]
+
+    def _send_to_back(self, lane: tuple[str, Model]) -> None:
+        """The lane has just been served."""
+        if lane in self._lanes:
+            first = self._lanes[lane][0]
+            first.ticket, first.overtaken = next(self._tickets), 0

@@ -1,0 +1,89 @@
+"""The one queue: carries out what the policy decides, on the engine."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from backend import metrics
+from backend.catalog.model import Model
+from backend.engine.engine import Engine
+from backend.engine.server import Server
+from backend.errors import ModelError
+from backend.jobs.job import State
+from backend.jobs.policy import Policy, Turn
+
+# Where a turn is, with words and a fraction while it downloads.
+OnPhase = Callable[[State, str, float | None], None]
+
+
+class Queue:
+    def __init__(self, engine: Engine, idle_seconds: float) -> None:
+        self.engine = engine
+        self.policy = Policy(engine.plan)
+        self._idle_seconds = idle_seconds
+        self._granted: dict[Turn, asyncio.Event] = {}
+        self._expiry: dict[Model, asyncio.TimerHandle] = {}
+
+    @asynccontextmanager
+    async def turn(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[Server]:
+        model = turn.model
+        folder = None
+        if not model.url:
+            folder = await self.engine.fetch(model, lambda *progress: on_phase(State.DOWNLOADING, *progress))
+        async with self._slot(turn, on_phase):
+            on_phase(State.LOADING, f"Loading {model}", None)
+            server = await self.engine.ready(model, folder) if folder else self.engine.remote(model)
+            on_phase(State.RUNNING, "", None)
+            watchdog = asyncio.create_task(_end_if_stalled(server))
+            try:
+                with metrics.RUN_SECONDS.labels(model.family.label).time():
+                    yield server
+                self.engine.strikes.clear(model)
+            finally:
+                watchdog.cancel()
+
+    @asynccontextmanager
+    async def _slot(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[None]:
+        granted = self._granted[turn] = asyncio.Event()
+        self.policy.add(turn)
+        try:
+            on_phase(State.QUEUED, "", None)
+            self._dispatch()
+            with metrics.WAIT_SECONDS.labels(turn.model.family.label).time():
+                await granted.wait()
+            yield
+        finally:
+            del self._granted[turn]
+            self.policy.remove(turn)
+            self._expire_later(turn.model)
+            # Not at once: the task may ask for its next turn before it awaits, and keep its model awake.
+            asyncio.get_running_loop().call_soon(self._dispatch)
+
+    def _dispatch(self) -> None:
+        while start := self.policy.start_next(self.engine.awake):
+            for model in start.give_way:
+                self.engine.give_way(model)
+            self._granted[start.turn].set()
+        metrics.TURNS_RUNNING.set(len(self.policy.running))
+        metrics.TURNS_WAITING.set(len(self._granted) - len(self.policy.running))
+
+    def _expire_later(self, model: Model) -> None:
+        if timer := self._expiry.get(model):
+            timer.cancel()
+        self._expiry[model] = asyncio.get_running_loop().call_later(self._idle_seconds, self._expire, model)
+
+    def _expire(self, model: Model) -> None:
+        del self._expiry[model]
+        if not any(turn.model == model for turn in self._granted):
+            self.engine.unload(model)
+
+
+async def _end_if_stalled(server: Server) -> None:
+    """Marking a server down fails its calls, and has the engine kill its process group."""
+    began, limit = time.monotonic(), server.model.family.stall_seconds
+    while (left := max(began, server.last_sign) + limit - time.monotonic()) > 0:
+        await asyncio.sleep(left)
+    server.mark_down(
+        ModelError(f"{server.model} did not answer for {limit:g} s and was given up; try again.")
+    )

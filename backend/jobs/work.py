@@ -1,0 +1,145 @@
+"""What a task works with: turns, kept results, its folder, and a way to say how far it is."""
+
+import asyncio
+import hashlib
+import time
+from collections import deque
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic_core import to_json
+
+from backend.catalog.model import Model
+from backend.engine.server import Server
+from backend.jobs.files import JobFolder, write_atomically
+from backend.jobs.job import Job, Result, State
+from backend.jobs.policy import Turn
+from backend.jobs.queue import Queue
+
+Client = TypeVar("Client")
+Item = TypeVar("Item")
+Out = TypeVar("Out")
+
+# With several turns open, the job shows the one that is furthest on.
+_FURTHEST_FIRST = (State.RUNNING, State.LOADING, State.DOWNLOADING, State.QUEUED)
+
+
+class Work:
+    def __init__(self, job: Job, folders: JobFolder, queue: Queue, on_begin: Callable[[Job], object]) -> None:
+        self.job = job
+        self.settings = queue.engine.settings
+        self.home = folders.home  # the owner's own folder
+        self.folder = folders.results
+        self.scratch = folders.scratch  # emptied when the job ends
+        self.alone = False  # each turn has its pool to itself
+        self.ending = False  # a cancel has nothing more to stop
+        self._turns, self._queue = folders.turns, queue
+        self._on_begin: Callable[[Job], object] | None = on_begin
+        self._phases: dict[Turn, tuple[State, str, float | None]] = {}
+        self._helpers: set[asyncio.Task[Any]] = set()
+
+    def report(self, detail: str, fraction: float | None = None) -> None:
+        self._begin()
+        self.job = replace(self.job, detail=detail, fraction=fraction)
+
+    def publish(self, result: Result) -> None:
+        """Shows a partial result, which stays if the job is cancelled or fails."""
+        self.job = replace(self.job, result=result)
+
+    @asynccontextmanager
+    async def turn(self, model: Model, client: Callable[[Server], Client]) -> AsyncIterator[Client]:
+        """Downloads, queues and loads. Decode, encode and mix outside it."""
+        turn = Turn(self.job.id, self.job.owner, model, self.alone)
+        try:
+            async with self._queue.turn(turn, lambda *phase: self._phases.update({turn: phase})) as server:
+                self._begin()
+                began = time.monotonic()
+                try:
+                    yield client(server)
+                finally:
+                    spent = (time.monotonic() - began) / model.slots
+                    self.job = replace(self.job, model_seconds=self.job.model_seconds + spent)
+        finally:
+            self._phases.pop(turn, None)
+
+    async def weights(self, model: Model) -> Path:
+        """A model's folder, downloaded if need be, for a task that reads a file of it."""
+        return await self._queue.engine.fetch(model, self.report)
+
+    async def keep(self, model: Model, key: object, make: Callable[[], Awaitable[bytes]]) -> bytes:
+        """Calls `make` unless this job, or the one it follows, already has that result.
+
+        `key` is all that decides the result, the take included, as anything that JSON can hold.
+        """
+        described = to_json([model.family.label, model.name, key], bytes_mode="base64")
+        path = self._turns / hashlib.sha256(described).hexdigest()
+        if path.exists():
+            return await asyncio.to_thread(path.read_bytes)
+        made = await make()
+        await asyncio.to_thread(write_atomically, path, made)
+        return made
+
+    def spawn(self, coroutine: Coroutine[Any, Any, Out]) -> asyncio.Task[Out]:
+        """Runs beside the task, and never outlives the job."""
+        helper = asyncio.create_task(coroutine)
+        self._helpers.add(helper)
+        helper.add_done_callback(self._forget)
+        return helper
+
+    async def each(
+        self,
+        items: Iterable[Item] | AsyncIterable[Item],
+        function: Callable[[Item], Coroutine[Any, Any, Out]],
+        model: Model,
+    ) -> AsyncIterator[Out]:
+        """Results in order. One more call is open than the model has slots, so that it never idles."""
+        source = aiter(items) if isinstance(items, AsyncIterable) else _as_async(items)
+        opened: deque[asyncio.Task[Out]] = deque()
+        async for item in source:
+            opened.append(self.spawn(function(item)))
+            while opened and (opened[0].done() or len(opened) > model.slots):
+                yield await opened.popleft()
+        while opened:
+            yield await opened.popleft()
+
+    async def settle(self) -> None:
+        """Ends what was spawned, and returns once its models have really stopped."""
+        for helper in self._helpers:
+            if not helper.cancelling():
+                helper.cancel()
+        if self._helpers:
+            await asyncio.wait(self._helpers)
+
+    def snapshot(self) -> Job:
+        job = replace(self.job, seconds=time.time() - self.job.created)
+        if job.state is not State.RUNNING or not self._phases:
+            return job
+        turn = min(self._phases, key=lambda turn: _FURTHEST_FIRST.index(self._phases[turn][0]))
+        state, detail, fraction = self._phases[turn]
+        if state is State.QUEUED and turn not in self._queue.policy.running:
+            return replace(job, state=state, place=self._queue.policy.jobs_ahead(turn))
+        if state in (State.LOADING, State.DOWNLOADING):
+            return replace(job, state=state, detail=detail, fraction=fraction)
+        return job
+
+    def _begin(self) -> None:
+        """Until now it has only waited, and a restart is no interruption."""
+        if on_begin := self._on_begin:
+            self._on_begin = None
+            on_begin(self.job)
+
+    def _forget(self, helper: asyncio.Task[Any]) -> None:
+        self._helpers.discard(helper)
+        if not helper.cancelled():
+            helper.exception()  # the task awaits it or has already failed; either way this is not news
+
+
+Task = Callable[[Any, Work], Awaitable[Result]]
+
+
+async def _as_async(items: Iterable[Item]) -> AsyncIterator[Item]:
+    for item in items:
+        yield item
