@@ -1,0 +1,6 @@
+"""Quartet: `python app.py` serves the page, and `python app.py --help` lists the commands."""
+
+from ui.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""What this machine has, and what would serve each job."""
+
+import importlib.metadata
+import shutil
+import subprocess
+from pathlib import Path
+
+from huggingface_hub import constants
+
+from backend.catalog.model import Model
+from backend.engine import weights
+from backend.engine.hardware import GIB
+from backend.machine import Machine
+from backend.media import ffmpeg
+
+Row = tuple[str, ...]
+
+
+def machine_rows(machine: Machine) -> list[Row]:
+    found, settings = machine.hardware, machine.lineup.settings
+    gpu = found.gpu
+    card = f"{gpu.name}, {gpu.gib:.0f} GiB" if gpu else "none"
+    if gpu and not machine.gpu:
+        card += f"; not used: {gpu.obstacle or 'QUARTET_ENGINE is cpu'}"
+    return [
+        ("GPU", card),
+        ("Driver", f"NVIDIA {gpu.driver}, CUDA {gpu.cuda}" if gpu else "no NVIDIA driver"),
+        (
+            "vLLM",
+            _version("vllm")
+            or ("missing: install the gpu extra" if machine.gpu else "not installed, not needed"),
+        ),
+        ("Memory", f"{found.host_gib:.0f} GiB, with {found.cores} CPU cores"),
+        ("Disk for data", _free(settings.data_dir)),
+        ("Disk for models", _free(Path(constants.HF_HUB_CACHE))),
+        ("ffmpeg", _ffmpeg()),
+    ]
+
+
+def model_rows(machine: Machine) -> list[Row]:
+    rows: list[Row] = []
+    for job, model in machine.lineup.by_job().items():
+        if model is None:
+            rows.append(
+                (
+                    job,
+                    "pan and zoom; generating needs a GPU or QUARTET_VIDEO_URL",
+                    "CPU",
+                    "nothing to download",
+                )
+            )
+        elif model.url:
+            rows.append((job, model.family.label, model.url, "remote"))
+        else:
+            rows.append((job, str(model), "CPU" if model.family.runner else "vLLM", _download_state(model)))
+    return rows
+
+
+def plan_rows(machine: Machine) -> list[Row]:
+    plan = machine.plan
+    if not machine.gpu:
+        return []
+    rows: list[Row] = [("Budget", f"{plan.budgets['gpu']:.1f} GiB", "")]
+    for model in dict.fromkeys(machine.lineup.by_job().values()):
+        if model and model.pool == "gpu":
+            habit = "stays loaded" if plan.all_resident else "sleeps" if model in plan.sleepers else "stops"
+            habit += "" if plan.all_resident else " to give way"
+            if plan.is_tight(model):
+                habit += f"; runs alone, with {' '.join(model.family.tight_flags) or 'less than it wants'}"
+            rows.append((model.family.label, f"{plan.gib(model):.1f} GiB", habit))
+    return rows
+
+
+def _download_state(model: Model) -> str:
+    if weights.downloaded(model):
+        return "downloaded"
+    return "folder not found" if weights.is_folder(model) else "not downloaded"
+
+
+def _version(package: str) -> str | None:
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return None
+
+
+def _free(folder: Path) -> str:
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    return f"{shutil.disk_usage(existing).free / GIB:.0f} GiB free in {folder}"
+
+
+def _ffmpeg() -> str:
+    try:
+        version = subprocess.check_output([ffmpeg.executable(), "-version"], text=True).split()[2]
+    except (OSError, RuntimeError, subprocess.CalledProcessError) as error:
+        return f"does not run ({error}); reinstall imageio-ffmpeg"
+    return f"{version} at {ffmpeg.executable()}"

@@ -1,0 +1,121 @@
+"""Fixtures for all tests. The studio and the app run on real Whisper and Piper weights."""
+
+import functools
+import os
+import shutil
+import subprocess
+import wave
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import expect, sync_playwright
+
+from backend.catalog import piper
+from backend.engine import weights
+from backend.media import ffmpeg
+from backend.settings import Settings
+from backend.studio import Studio
+from tests.support.app import APP, environment, serving
+
+# A developer's own settings must not reach the tests; the model cache may.
+for name in [name for name in os.environ if name.startswith("QUARTET_") and name != "QUARTET_CACHE_DIR"]:
+    del os.environ[name]
+os.environ.update(
+    QUARTET_ENGINE="cpu",
+    QUARTET_WHISPER_MODEL="openai/whisper-base",
+    GRADIO_ANALYTICS_ENABLED="False",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    VLLM_NO_USAGE_STATS="1",
+    DO_NOT_TRACK="1",
+)
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--vllm", action="store_true", help="also start the real vLLM servers, on the CPU")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (
+        True if collection_path == Path(__file__).with_name("vllm") and not config.getoption("vllm") else None
+    )
+
+
+def missing(what):
+    """A laptop may lack it; CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def studio(tmp_path_factory):
+    with Studio(Settings(data_dir=tmp_path_factory.mktemp("studio"))) as studio:
+        yield studio
+
+
+@pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("app") / "data") as app:
+        yield app
+
+
+@pytest.fixture
+def quartet(tmp_path):
+    """Runs the command in tmp_path. Keyword arguments are environment variables."""
+
+    def run(*words, **variables):
+        env = environment(tmp_path / "data", **variables)
+        return subprocess.run([*APP, *map(str, words)], cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module: Playwright runs an event loop in this thread, and async tests need their own."""
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not chromium:
+        missing("Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        yield context.new_page()
+
+
+@pytest.fixture(scope="session")
+def say(tmp_path_factory):
+    """say(text) is a WAV file of Piper speaking it, the same at every run."""
+    from piper import PiperVoice, SynthesisConfig
+
+    @functools.cache
+    def load(name):
+        model = piper.voice(name)
+        return PiperVoice.load((weights.downloaded(model) or weights.source(model)) / model.files[0])
+
+    @functools.cache
+    def say(text, voice="en_US-ljspeech-medium"):
+        path = tmp_path_factory.mktemp("said") / "said.wav"
+        with wave.open(str(path), "wb") as file:
+            load(voice).synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0))
+        return path
+
+    return say
+
+
+@pytest.fixture(scope="session")
+def human(tmp_path_factory):
+    """A recording, `.path`, and its words, `.text`. By Allison Smith for Asterisk (CC BY-SA 3.0)."""
+    source = Path("/usr/share/asterisk/sounds/en/conf-onlyperson.g722")
+    if not source.exists():
+        missing("Debian's asterisk-core-sounds-en and asterisk-core-sounds-en-g722")
+    path = tmp_path_factory.mktemp("human") / "human.wav"
+    ffmpeg.run_sync("-f", "g722", "-i", source, path)
+    return SimpleNamespace(path=path, text="You are currently the only person in this conference.")

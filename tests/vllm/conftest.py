@@ -1,0 +1,66 @@
+"""The app's own engine starts the real vLLM and vLLM-Omni servers on the CPU.
+
+This proves the flags, the protocol and the pipelines' code. It proves nothing about quality or a GPU.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from backend.settings import Settings
+from backend.studio import Studio
+from tests.support.app import ROOT, serving
+
+# Inherited by every server. The CPU platform in cpu_plugin/ wakes at the first of these.
+os.environ.update(
+    VLLM_TARGET_DEVICE="cpu",
+    VLLM_CPU_OMP_THREADS_BIND="nobind",
+    VLLM_ENABLE_V1_MULTIPROCESSING="0",
+    TORCHDYNAMO_DISABLE="1",
+)
+
+SMALL = "--enforce-eager --max-num-seqs 4 --kv-cache-memory-bytes 300000000"
+SMALL_STAGES = json.dumps({stage: {"kv_cache_memory_bytes": 100_000_000} for stage in "01"})
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checkpoints")
+    subprocess.run([sys.executable, "-m", "tests.vllm.checkpoints", folder], cwd=ROOT, check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def vllm_variables(checkpoints):
+    return {
+        "QUARTET_ENGINE": "vllm",
+        "QUARTET_VIDEO_MODEL": str(checkpoints / "lingbot"),
+        "QUARTET_VIDEO_FLAGS": "--enforce-eager --dtype float32",
+        "QUARTET_CLONE_MODEL": str(checkpoints / "ming"),
+        "QUARTET_CLONE_FLAGS": f"--stage-overrides {shlex.quote(SMALL_STAGES)}",
+        "QUARTET_VOXTRAL_MODEL": str(checkpoints / "voxtral"),
+        "QUARTET_VOXTRAL_FLAGS": SMALL,
+        "QUARTET_WHISPER_MODEL": "openai/whisper-tiny",
+        "QUARTET_WHISPER_FLAGS": f"--dtype bfloat16 {SMALL}",
+    }
+
+
+@pytest.fixture(scope="session")
+def vllm_studio(tmp_path_factory, vllm_variables):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in vllm_variables.items():
+            patch.setenv(name, value)
+        settings = Settings(data_dir=tmp_path_factory.mktemp("vllm-studio"))
+    with Studio(settings) as studio:
+        yield studio
+
+
+@pytest.fixture(scope="session")
+def vllm_app(tmp_path_factory, vllm_variables):
+    """A served page whose own engine starts each server on first use."""
+    with serving(tmp_path_factory.mktemp("vllm-app") / "data", **vllm_variables) as app:
+        yield app

@@ -1,0 +1,43 @@
+"""The command line. With no command, it serves the page."""
+
+import logging
+import os
+import signal
+import sys
+
+import typer
+
+from backend.errors import QuartetError, Refused
+from ui.cli import doctor, serve, speak, transcribe, visual
+
+cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+cli.callback(invoke_without_command=True)(serve.serve)
+for command in (visual.video, visual.image, speak.speak, transcribe.transcribe, doctor.doctor):
+    cli.command()(command)
+
+
+def main() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    logging.getLogger("backend").addHandler(_bugs_only())
+    # Unwinds as Ctrl-C does, so that models stop and the data folder is let go.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(cli(prog_name=os.environ.get("QUARTET_COMMAND", "quartet"), standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See --help.", 2)
+    except QuartetError as error:
+        _fail(str(error), 2 if isinstance(error, Refused) else 1)
+    except OSError as error:
+        _fail(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", 1)
+
+
+def _bugs_only() -> logging.Handler:
+    """A command prints its own failure; the log would say it twice."""
+    handler = logging.StreamHandler()
+    handler.setLevel(logging.ERROR)
+    return handler
+
+
+def _fail(message: str, status: int) -> None:
+    print(" ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,67 @@
+"""Serving the page: the flags, and who they let in."""
+
+import ipaddress
+import logging
+import os
+import secrets
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from backend.errors import Refused
+from backend.settings import load_settings
+from backend.studio import Studio
+
+
+def serve(
+    context: typer.Context,
+    host: Annotated[str, typer.Option(envvar="QUARTET_HOST", help="Address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(envvar="QUARTET_PORT", min=1, max=65535)] = 7860,
+    share: Annotated[bool, typer.Option("--share", help="Open a Gradio share link.")] = False,
+    auth: Annotated[
+        str | None, typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="Ask for a login.")
+    ] = None,
+    public: Annotated[bool, typer.Option("--public", help="Let anyone in, within limits.")] = False,
+) -> None:
+    """Quartet: video, images, cloned voices and transcripts. With no command, serves the page."""
+    if context.invoked_subcommand:
+        return
+    settings = load_settings(public=True) if public else load_settings()
+    login = choose_login(auth, exposed=share or not is_loopback(host), public=settings.public)
+    _log_jobs()
+    with suppress(KeyboardInterrupt), Studio(settings) as studio:
+        # Gradio reads these as it is imported.
+        os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+        os.environ["GRADIO_TEMP_DIR"] = str(settings.uploads_dir)
+        from ui.server import serve_page
+
+        if login and not auth:
+            print(f"Others can reach this page, so it asks for a login: {':'.join(login)}", flush=True)
+        serve_page(studio, host, port, share=share, login=login)
+
+
+def choose_login(auth: str | None, *, exposed: bool, public: bool) -> tuple[str, str] | None:
+    """A page that others can reach is never open by accident."""
+    if auth is not None:
+        user, _, password = auth.partition(":")
+        if not user or not password:
+            raise Refused("--auth needs both a user and a password; write it as USER:PASSWORD.")
+        return user, password
+    return ("quartet", secrets.token_urlsafe(12)) if exposed and not public else None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _log_jobs() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log = logging.getLogger("backend")
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)

@@ -1,0 +1,33 @@
+"""The whole page: the header, the four tabs and the history."""
+
+import gradio as gr
+
+from backend.studio import Studio
+from ui import header, history, privacy
+from ui.page import Page
+from ui.tabs import image, transcription, video, voice
+from ui.uploads import Uploads
+from ui.visitors import Visitors
+
+TABS = {
+    "video": ("Video", video.build),
+    "image": ("Image", image.build),
+    "voice": ("Voice cloning", voice.build),
+    "transcription": ("Transcription", transcription.build),
+}
+
+
+def build_page(studio: Studio, visitors: Visitors, uploads: Uploads) -> gr.Blocks:
+    with gr.Blocks(title="Quartet", analytics_enabled=False, fill_width=True) as blocks:
+        header.build(studio, blocks)
+        with gr.Tabs(elem_id="tabs") as tabs:
+            page = Page(studio, blocks, tabs)
+            for name, (label, build) in TABS.items():
+                with gr.Tab(label, id=name, elem_id=f"{name}-tab", render_children=True):
+                    build(page)
+        for link in page.links:
+            link()
+        history.build(page, uploads, {name: label for name, (label, _) in TABS.items()})
+        if visitors.are_told_apart:
+            privacy.build(page, visitors, uploads)
+    return blocks
