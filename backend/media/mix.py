@@ -1,0 +1,90 @@
+"""Spoken lines as files, and the finished recording that joins them."""
+
+import asyncio
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from backend.media import ffmpeg
+from backend.media.audio import Samples
+from backend.media.loudness import level, resample
+from backend.media.provenance import AI_GENERATED
+
+FORMATS = {
+    "wav": ("-c:a", "pcm_s16le"),
+    "mp3": ("-c:a", "libmp3lame", "-q:a", "2"),
+    "flac": ("-c:a", "flac"),
+    "opus": ("-c:a", "libopus", "-b:a", "64k"),
+}
+
+FRAME_SECONDS = 0.01
+_MARGIN = 0.06  # kept around the sound, for soft consonants
+_FLOOR = 10 ** (-55 / 20)  # below this is silence, however quiet the rest
+_RANGE = 10 ** (-40 / 20)  # and so is anything this far under the loudest moment
+
+
+def read_wav(wav: bytes, rate: int) -> Samples:
+    """For WAV files that a model or this program made. People's files go through `audio`."""
+    samples, own_rate = soundfile.read(io.BytesIO(wav), dtype="float32", always_2d=True)
+    return resample(np.nan_to_num(samples[:, 0]), own_rate, rate)
+
+
+def frame_levels(samples: Samples, rate: int) -> Samples:
+    """The RMS of every 10 ms."""
+    size = round(FRAME_SECONDS * rate)
+    frames = samples[: len(samples) // size * size].reshape(-1, size)
+    return np.asarray(np.sqrt(np.mean(frames**2, axis=1)))
+
+
+def trim_silence(samples: Samples, rate: int) -> Samples:
+    """Without the silence at either end, and faded there so that a join cannot click."""
+    size, levels = round(FRAME_SECONDS * rate), frame_levels(samples, rate)
+    sounding = np.flatnonzero(levels > max(_FLOOR, levels.max(initial=0) * _RANGE))
+    if not len(sounding):
+        return samples[:0]
+    margin = round(_MARGIN * rate)
+    trimmed = samples[max(0, sounding[0] * size - margin) : (sounding[-1] + 1) * size + margin].copy()
+    fade = np.linspace(0, 1, size // 2, dtype=np.float32)
+    trimmed[: len(fade)] *= fade
+    trimmed[-len(fade) :] *= fade[::-1]
+    return trimmed
+
+
+def write_line(wav: bytes, max_seconds: float, rate: int, target: Path) -> tuple[float, float]:
+    """Caps, trims and levels a model's answer. Returns its seconds before and after; silence is not written.
+
+    Each line is levelled by itself: speakers then match, and no edit changes another line by a bit.
+    """
+    samples = read_wav(wav, rate)
+    line = trim_silence(samples[: round(max_seconds * rate)], rate)
+    if len(line):
+        soundfile.write(target, level(line, rate), rate, subtype="PCM_16")
+    return len(samples) / rate, len(line) / rate
+
+
+def read_joined(files: Iterable[Path], gap: float, rate: int) -> Samples:
+    silence = np.zeros(round(gap * rate), dtype=np.float32)
+    return np.concatenate([part for file in files for part in (silence, read_wav(file.read_bytes(), rate))])
+
+
+async def write_mix(parts: Sequence[Path | float], rate: int, target: Path, scratch: Path) -> None:
+    """Lines, and seconds of silence, one after another. The target's suffix is its format."""
+    joined = scratch / "mix.pcm"
+    await asyncio.to_thread(_join, parts, rate, joined)
+    await ffmpeg.run(
+        *("-f", "s16le", "-ar", rate, "-ac", 1, "-i", ffmpeg.file(joined)),
+        *FORMATS[target.suffix[1:]],
+        *("-metadata", f"comment={AI_GENERATED}", ffmpeg.file(target)),
+    )
+
+
+def _join(parts: Sequence[Path | float], rate: int, target: Path) -> None:
+    with target.open("wb") as output:
+        for part in parts:
+            if isinstance(part, Path):
+                output.write(soundfile.read(part, dtype="int16")[0].astype("<i2").tobytes())
+            else:
+                output.write(bytes(2 * round(part * rate)))

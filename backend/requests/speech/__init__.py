@@ -1,0 +1,1 @@
+"""Scripts, voices and styles, checked before they queue."""

@@ -1,0 +1,170 @@
+"""A script with its voices, checked against every rule of their models."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from backend.catalog import ming
+from backend.catalog.lineup import Lineup
+from backend.catalog.model import Model
+from backend.errors import Refused
+from backend.media.mix import FORMATS
+from backend.requests.speech import podcast
+from backend.requests.speech.script import NARRATOR, Line, Script, fold, parse_script
+from backend.requests.speech.sentences import clean
+from backend.requests.speech.style import Style
+from backend.requests.speech.voice import Voice, stock_voice
+from backend.settings import Settings
+
+MAX_TAKES = 3
+AUDITION = "Hello. This is how I sound when I read your words aloud."
+
+# What a model says in one call: one line, or in podcast mode several.
+Passage = tuple[Line, ...]
+
+
+@dataclass(frozen=True)
+class Options:
+    style: Style = field(default_factory=Style)
+    check: bool = True
+    takes: int = MAX_TAKES  # at most, for each line
+    podcast: bool = False  # Ming speaks all the voices in one call
+    plain: bool = False  # `Name:` is read aloud
+    format: str = "wav"
+
+
+@dataclass(frozen=True)
+class SpeechRequest:
+    passages: tuple[Passage, ...]
+    cast: tuple[tuple[str, Voice], ...]  # each speaker's voice, in order of appearance
+    options: Options
+    listener: Model
+    closing_pause: float = 0.0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(line for passage in self.passages for line in passage)
+
+    @property
+    def title(self) -> str:
+        return " ".join(line.text for line in self.lines[:3])
+
+    @property
+    def rate(self) -> int:
+        """Samples a second: the best of its voices'."""
+        return max(voice.can.rate for _, voice in self.cast)
+
+    def language(self, passage: Passage) -> str:
+        """A stock voice has one language. Clones speak English, and Ming's speak Chinese too."""
+        voice = dict(self.cast)[passage[0].speaker]
+        if voice.sample is None:
+            return voice.model.name.partition("_")[0]
+        return "zh" if any(re.search("[\u4e00-\u9fff]", line.text) for line in passage) else "en"
+
+
+def speech_request(
+    lineup: Lineup,
+    text: str,
+    voice: Voice | None = None,
+    cast: Mapping[str, Voice] | None = None,
+    options: Options | None = None,
+) -> SpeechRequest:
+    """`cast` gives voices to a script's names; `voice` says whatever has no name."""
+    cast, options = cast or {}, options or Options()
+    _check_options(options)
+    check_size(len(text), lineup.settings)
+    script = parse_script(text, cast, plain=options.plain)
+    _check_length(script, lineup.settings)
+    if not cast:
+        voice = voice or stock_voice(lineup)
+    voices = _cast(script, voice, cast)
+    notes = [*_unused(script, cast), *_style_notes(options.style, voices)]
+    if options.podcast:
+        notes += podcast.check(voices)
+    passages = _passages(script.lines, options)
+    return SpeechRequest(
+        passages, tuple(voices.items()), options, lineup.listener(), script.closing_pause, tuple(notes)
+    )
+
+
+def audition_request(lineup: Lineup, voice: Voice) -> SpeechRequest:
+    return speech_request(lineup, AUDITION, voice, options=Options(check=False))
+
+
+def revise(lineup: Lineup, request: SpeechRequest, number: int, text: str | None = None) -> SpeechRequest:
+    """The same request with one line, counted from 1, reworded or else taken again."""
+    lines = request.lines
+    if not 1 <= number <= len(lines):
+        raise Refused(f"There is no line {number}; choose one from 1 to {len(lines)}.")
+    old = lines[number - 1]
+    new = [replace(old, retakes=old.retakes + 1)]
+    if text is not None and clean(text) != old.text:
+        check_size(len(text) + sum(len(line.text) for line in lines) - len(old.text), lineup.settings)
+        first, *rest = parse_script(text, plain=True).lines
+        new = [replace(old, text=first.text, pause=first.pause or old.pause)]
+        new += [replace(line, id=old.id, row=old.row, speaker=old.speaker) for line in rest]
+    passages: list[Passage] = []
+    for passage in request.passages:
+        revised = [each for line in passage for each in (new if line is old else [line])]
+        passages += _passages(revised, request.options)
+    revision = replace(request, passages=tuple(passages))
+    _check_length(Script(revision.lines), lineup.settings)
+    return revision
+
+
+def _passages(lines: Iterable[Line], options: Options) -> tuple[Passage, ...]:
+    return podcast.passages(lines) if options.podcast else tuple((line,) for line in lines)
+
+
+def _check_options(options: Options) -> None:
+    if options.format not in FORMATS:
+        raise Refused(f"Speech cannot be saved as {options.format!r}; choose from {', '.join(FORMATS)}.")
+    if not 1 <= options.takes <= MAX_TAKES:
+        raise Refused(f"A line cannot have {options.takes} takes; choose from 1 to {MAX_TAKES}.")
+
+
+def check_size(characters: int, settings: Settings) -> None:
+    if characters > settings.max_script_characters:
+        raise Refused(f"The text is over {settings.max_script_characters:,} characters; split it into parts.")
+
+
+def _check_length(script: Script, settings: Settings) -> None:
+    if script.seconds > settings.max_audio_hours * 3600:
+        raise Refused(f"The script would last over {settings.max_audio_hours:g} hours; split it into parts.")
+
+
+def _cast(script: Script, voice: Voice | None, cast: Mapping[str, Voice]) -> dict[str, Voice]:
+    given = {fold(name): chosen for name, chosen in cast.items()}
+    voices = {}
+    for line in script.lines:
+        chosen = voice if line.speaker == NARRATOR else given.get(fold(line.speaker))
+        if chosen is None and line.speaker == NARRATOR:
+            raise Refused(
+                f"Line {line.row} has no speaker; start it with a name and a colon, "
+                "or choose a voice for text without a name."
+            )
+        if chosen is None:
+            raise Refused(
+                f"Line {line.row}: {line.speaker} has no voice; give that name a voice, "
+                "or have the text read as plain text."
+            )
+        voices[line.speaker] = chosen
+    return voices
+
+
+def _unused(script: Script, cast: Mapping[str, Voice]) -> Iterator[str]:
+    speakers = set(map(fold, script.speakers))
+    return (f"{name} has a voice but no lines." for name in cast if fold(name) not in speakers)
+
+
+def _style_notes(style: Style, voices: Mapping[str, Voice]) -> Iterator[str]:
+    for control in style.chosen:
+        deaf = dict.fromkeys(voice.name for voice in voices.values() if control not in voice.can.controls)
+        if deaf and not any(control in voice.can.controls for voice in voices.values()):
+            raise Refused(
+                f"{next(iter(deaf))} cannot follow the {control} setting; clear it, "
+                f"or use a voice cloned with {ming.FAMILY.label}."
+            )
+        if deaf:
+            yield f"The {control} setting does not apply to {', '.join(deaf)}."

@@ -1,0 +1,60 @@
+"""Text cut into lines that a model can say in one breath."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+import sentencex
+
+# Models drift on long inputs, and a line is also what gets retaken.
+LINE_SECONDS = 14.0
+
+# Where a sentence that is too long may be cut, best first. Digits keep their "1,204" and "10:30".
+_BREAKS = (r"[.!?;:,]\s+|[；：，、—–]\s*", r"\s+", r".")
+
+
+def clean(text: str) -> str:
+    """One line of text without the invisible characters that models stumble over."""
+    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    joiners = "\u200c\u200d"  # part of the spelling in Persian and Hindi
+    visible = (c for c in spaced if c in joiners or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    return "".join(visible).strip()
+
+
+def is_speakable(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def expected_seconds(text: str) -> float:
+    """About how long the text takes to say, at an unhurried pace."""
+    return sum(map(_character_seconds, text))
+
+
+def _character_seconds(character: str) -> float:
+    if character.isdigit() or character in "$€£¥%&@#+=°/":
+        return 0.4
+    if unicodedata.east_asian_width(character) == "W":
+        return 0.25
+    return 0.12 if character.isupper() else 0.07  # capitals are often spelled out
+
+
+def sentences(text: str) -> list[str]:
+    found = (sentence.strip() for sentence in sentencex.segment("en", text))
+    return [line for sentence in found for line in _within_limit(sentence) if is_speakable(line)]
+
+
+def _within_limit(text: str) -> Iterator[str]:
+    if expected_seconds(text) <= LINE_SECONDS:
+        yield text
+        return
+    cut = _best_cut(text)
+    yield from _within_limit(text[:cut].rstrip())
+    yield from _within_limit(text[cut:])
+
+
+def _best_cut(text: str) -> int:
+    """The best kind of break near the middle, so that no scrap is left over."""
+    middle, reach = len(text) // 2, len(text) // 3
+    cuts = ((match.end() for match in re.finditer(kind, text)) for kind in _BREAKS)
+    nearest = (min(found, key=lambda cut: abs(cut - middle), default=0) for found in cuts)
+    return next(cut for cut in nearest if abs(cut - middle) <= reach)

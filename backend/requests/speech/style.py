@@ -1,0 +1,50 @@
+"""How a line is said: ordinary English choices, and Ming's form of them."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from backend.catalog import ming
+from backend.errors import Refused
+from backend.requests.speech.sentences import clean
+
+_PACES = {"slow": 0.85, "fast": 1.2}
+
+
+@dataclass(frozen=True)
+class Style:
+    """An empty field leaves the choice to the voice."""
+
+    emotion: str = ""
+    speed: str = ""
+    pitch: str = ""
+    dialect: str = ""
+    description: str = ""
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        return {control: value for control, value in asdict(self).items() if value}
+
+    @property
+    def pace(self) -> float:
+        """The speed as a factor."""
+        return _PACES.get(self.speed, 1.0)
+
+    @property
+    def instructions(self) -> str:
+        fields = {
+            ming.KEYS[control]: ming.CHOICES.get(control, {}).get(value, value)
+            for control, value in self.chosen.items()
+        }
+        return json.dumps(fields, ensure_ascii=False)
+
+
+def make_style(description: str = "", **choices: str | None) -> Style:
+    chosen = {control: (value or "").strip().lower() for control, value in choices.items()}
+    for control, value in chosen.items():
+        if value and value not in ming.CHOICES[control]:
+            raise Refused(f"There is no {control} {value!r}; choose from {', '.join(ming.CHOICES[control])}.")
+    style = Style(description=clean(description), **chosen)
+    excess = len(style.instructions) - ming.MAX_INSTRUCTIONS
+    if excess > 0:
+        raise Refused(f"The described style is too long; shorten it by {excess} characters.")
+    return style

@@ -1,0 +1,109 @@
+"""Records one take of one passage: asks the model, tidies the sound, and notes what is plainly wrong."""
+
+import asyncio
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from backend.catalog import ming
+from backend.catalog.model import Model
+from backend.engine.clients.speaker import Reference, Speaker
+from backend.errors import ModelError, OutOfMemory
+from backend.jobs.work import Work
+from backend.media import mix
+from backend.media.differences import Difference
+from backend.media.transcript import join_lines
+from backend.requests.speech.request import Passage, SpeechRequest
+from backend.requests.speech.sentences import expected_seconds
+from backend.requests.speech.voice import Voice
+
+NEVER_STOPPED = "The model did not stop, so this line was cut off."
+SILENT = "The model returned silence."
+
+_FAILURES_IN_A_ROW = 3  # after which a model is not asked again in this job
+
+Verdict = tuple[tuple[Difference, ...], ...]  # for each line of a passage
+
+
+@dataclass(frozen=True)
+class Take:
+    passage: Passage
+    key: str  # a digest of all that decides its sound
+    file: Path | None  # levelled, at the script's rate; None if there is nothing to play
+    seconds: float = 0
+    flaw: str = ""  # what is wrong with it, whatever its words
+    differences: Verdict = ()  # empty until it has been heard
+    attempts: int = 1  # how many takes it is the best of
+
+    @property
+    def faults(self) -> list[Difference]:
+        return [difference for line in self.differences for difference in line if difference.is_fault]
+
+
+class Booth:
+    def __init__(self, request: SpeechRequest, references: Mapping[Voice, Reference], work: Work) -> None:
+        self._request, self._work = request, work
+        self._voices = dict(request.cast)
+        self._references = {speaker: references[voice] for speaker, voice in request.cast}
+        self._failures: Counter[Model] = Counter()
+        self._last_error: dict[Model, ModelError] = {}
+
+    async def record(self, passage: Passage, attempt: int = 1) -> Take:
+        """A model's failure is this take's flaw, so that it costs no other line."""
+        model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
+        limit = max_seconds(passage, self._request.options.style.pace)
+        try:
+            wav = await self._work.keep(model, key, lambda: self._ask(model, passage, limit))
+        except OutOfMemory:
+            raise  # the studio makes room and runs the job again
+        except ModelError as error:
+            return Take(passage, key, None, flaw=str(error))
+        file = self._work.folder / f"line-{key[:16]}.wav"
+        returned, kept = await asyncio.to_thread(mix.write_line, wav, limit, self._request.rate, file)
+        if not kept:
+            return Take(passage, key, None, flaw=SILENT)
+        # Ming stops at its limit without saying so, and the limit is counted in whole tokens.
+        return Take(passage, key, file, kept, NEVER_STOPPED if returned > limit - ming.TOKEN_SECONDS else "")
+
+    async def _ask(self, model: Model, passage: Passage, limit: float) -> bytes:
+        if self._failures[model] >= _FAILURES_IN_A_ROW:
+            raise self._last_error[model]
+        weight = _FAILURES_IN_A_ROW  # a model that cannot start will not start for the next line either
+        try:
+            async with self._work.turn(model, Speaker) as speaker:
+                weight = 1
+                wav = await self._say(speaker, passage, limit)
+        except ModelError as error:
+            self._failures[model] += weight
+            self._last_error[model] = error
+            raise
+        self._failures[model] = 0
+        return wav
+
+    async def _say(self, speaker: Speaker, passage: Passage, limit: float) -> bytes:
+        options = self._request.options
+        if not options.podcast:
+            (line,) = passage
+            return await speaker.speak(line.text, self._references[line.speaker], options.style, limit)
+        names = list(self._references)
+        turns = [
+            (names.index(name), join_lines(line.text for line in lines))
+            for name, lines in groupby(passage, key=lambda line: line.speaker)
+        ]
+        return await speaker.converse(turns, list(self._references.values()), options.style, limit)
+
+    def _key(self, passage: Passage, attempt: int) -> str:
+        options = self._request.options
+        speakers = self._voices if options.podcast else [passage[0].speaker]
+        voices = [self._voices[speaker] for speaker in speakers]
+        cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
+        words = [(line.id, line.speaker, line.text, line.retakes) for line in passage]
+        return hashlib.sha256(repr((cast, words, options.style, attempt)).encode()).hexdigest()
+
+
+def max_seconds(passage: Passage, pace: float) -> float:
+    """Room for the slowest honest reading."""
+    return 2 * sum(expected_seconds(line.text) for line in passage) / pace + 2 + len(passage)

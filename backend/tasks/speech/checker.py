@@ -1,0 +1,99 @@
+"""Listens to takes, and has a line taken again when it drops, adds or repeats words.
+
+Whisper costs about as much for one line as for half a minute, so lines are first heard several at a time.
+One that seems wrong is heard again by itself, and is only retaken if it still does.
+"""
+
+import asyncio
+from collections.abc import AsyncIterable, AsyncIterator
+from dataclasses import replace
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from backend.errors import ModelError
+from backend.jobs.work import Work
+from backend.media import mix
+from backend.media.audio import SPEECH_RATE
+from backend.media.differences import differences_by_line
+from backend.requests.speech.request import SpeechRequest
+from backend.tasks.speech.booth import NEVER_STOPPED, SILENT, Booth, Take, Verdict
+from backend.tasks.speech.listening import WINDOW_SECONDS, hear
+
+_VERDICT = TypeAdapter(Verdict)
+_GAP = 0.3  # seconds between lines that are heard together
+
+
+async def in_batches(takes: AsyncIterable[Take]) -> AsyncIterator[list[Take]]:
+    """Neighbouring takes, as many as the recognizer hears at once."""
+    batch: list[Take] = []
+    async for take in takes:
+        if batch and sum(each.seconds + _GAP for each in batch) + take.seconds + _GAP > WINDOW_SECONDS:
+            yield batch
+            batch = []
+        batch.append(take)
+    yield batch
+
+
+class Checker:
+    def __init__(self, request: SpeechRequest, booth: Booth, work: Work) -> None:
+        self.notes: list[str] = []
+        self._request, self._booth, self._work = request, booth, work
+        self._is_listening = request.options.check
+
+    async def best_takes(self, batch: list[Take]) -> list[Take]:
+        return [await self._best(take) for take in await self._checked(batch)]
+
+    async def _best(self, first: Take) -> Take:
+        takes = [first]
+        while _deserves_retake(takes[-1]) and len(takes) < self._request.options.takes:
+            takes += await self._checked([await self._booth.record(first.passage, len(takes) + 1)])
+        return replace(min(takes, key=_badness), attempts=len(takes))
+
+    async def _checked(self, takes: list[Take]) -> list[Take]:
+        """Without a recognizer the speech is still worth having."""
+        if not self._is_listening:
+            return takes
+        try:
+            verdicts = await self._verdicts([take for take in takes if not take.flaw])
+        except ModelError as error:
+            self._is_listening = False
+            self.notes = [f"The speech was not checked to its end. {error}"]
+            return takes
+        return [replace(take, differences=verdicts.get(take.key, ())) for take in takes]
+
+    async def _verdicts(self, takes: list[Take]) -> dict[str, Verdict]:
+        """Each is kept by its own take, so that editing one line cannot change the fate of the next."""
+        screened: dict[str, Verdict] = {}
+
+        async def judge(take: Take) -> bytes:
+            if take.key not in screened:
+                language = self._request.language(take.passage)
+                peers = [each for each in takes if self._request.language(each.passage) == language]
+                screened.update(await self._listen(peers))
+            verdict = screened[take.key]
+            if len(takes) > 1 and replace(take, differences=verdict).faults:
+                verdict = (await self._listen([take]))[take.key]
+            return _VERDICT.dump_json(verdict)
+
+        keep = partial(self._work.keep, self._request.listener)
+        return {
+            take.key: _VERDICT.validate_json(await keep(take.key, partial(judge, take))) for take in takes
+        }
+
+    async def _listen(self, takes: list[Take]) -> dict[str, Verdict]:
+        files = [take.file for take in takes if take.file]
+        samples = await asyncio.to_thread(mix.read_joined, files, _GAP, SPEECH_RATE)
+        language = self._request.language(takes[0].passage)
+        heard = await hear(samples, language, self._request.listener, self._work)
+        found = iter(differences_by_line([line.text for take in takes for line in take.passage], heard))
+        return {take.key: tuple(next(found) for _ in take.passage) for take in takes}
+
+
+def _deserves_retake(take: Take) -> bool:
+    return take.flaw in (NEVER_STOPPED, SILENT) or bool(take.faults)
+
+
+def _badness(take: Take) -> tuple[bool, bool, int, int]:
+    wrong = sum(len(fault.written) + len(fault.heard) for fault in take.faults)
+    return take.file is None, bool(take.flaw), wrong, sum(map(len, take.differences))

@@ -1,0 +1,1 @@
+"""Each visitor's saved voices."""

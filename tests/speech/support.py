@@ -1,0 +1,58 @@
+"""Steps that the speech tests share."""
+
+import re
+import subprocess
+from dataclasses import replace
+
+from backend.media import ffmpeg
+from backend.media.differences import differences
+from backend.requests.speech.voice import cloned_voice, make_sample, reference_request
+from backend.settings import ModelSettings
+from backend.studio import LOCAL
+from backend.tasks.speech.report import REPORT, read_report
+
+CLIP_WORDS = "The harbour was quiet that morning, and the boats lay still on the grey water."
+
+
+def with_clone(lineup, **settings):
+    return replace(lineup, settings=lineup.settings.model_copy(update={"clone": ModelSettings(**settings)}))
+
+
+def clone(lineup, clip=None, transcript="", embedding=()):
+    return cloned_voice(lineup, make_sample(lineup.settings, clip, transcript, embedding, consent=True))
+
+
+def ended(studio, request, owner=LOCAL, after=None):
+    return studio.wait(studio.submit(request, owner, after=after).id, owner)
+
+
+def done(studio, request, owner=LOCAL, after=None):
+    job = ended(studio, request, owner, after)
+    assert job.state == "done", job.error
+    return job
+
+
+def result(studio, job, name=None):
+    return studio.file(job.id, name or job.result.files[0], job.owner)
+
+
+def lines_of(studio, job):
+    return read_report(result(studio, job, REPORT))
+
+
+def heard_in(studio, path):
+    """What Whisper hears in up to 30 s."""
+    return done(studio, reference_request(studio.lineup, path)).result.text
+
+
+def faults(written, heard):
+    return [str(difference) for difference in differences(written, heard) if difference.is_fault]
+
+
+def meter(path, start=0, end=1e6):
+    """Loudness and true peak by ffmpeg's meter, which shares no code with ours, and the file's tags."""
+    filters = f"atrim={start}:{end},ebur128=peak=true:framelog=quiet"
+    command = [ffmpeg.executable(), "-i", path, "-af", filters, "-f", "null", "-"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    lufs, peak = (float(re.findall(rf"{name}: +(\S+)", log)[-1]) for name in ("I", "Peak"))
+    return lufs, peak, log

@@ -1,0 +1,90 @@
+"""Shows how a script will be read, and lets each name be given a voice."""
+
+from html import escape
+from itertools import cycle, groupby
+
+import gradio as gr
+
+from backend.errors import Refused
+from backend.media.transcript import clock, join_lines
+from backend.requests.speech.request import check_size
+from backend.requests.speech.script import NARRATOR, Line, Script, fold, parse_script
+from backend.studio import Studio
+from ui import results
+from ui.job_view import Values
+from ui.page import QUICK
+from ui.tabs.voice.choices import STOCK, Choices, library_of, voice_choices
+
+SHOWN_TURNS = 100
+ON_LOAD = """element.addEventListener("change", ({target}) => {
+    trigger("submit", {speaker: target.dataset.speaker, voice: target.value});
+});"""
+
+
+class Cast:
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        self.picked = gr.State({})  # the voices that the user chose, by folded name
+        self._view = gr.HTML(js_on_load=ON_LOAD, elem_id="voice-cast", apply_default_css=False)
+
+    def follow(self, text: gr.Textbox, plain: gr.Checkbox, voices_changed: gr.State) -> None:
+        def show(values: Values, request: gr.Request) -> str:
+            try:
+                check_size(len(values[text]), self._studio.settings)
+                script = parse_script(values[text], plain=values[plain])
+            except Refused as error:
+                return results.problem(str(error)) if values[text].strip() else ""
+            choices = voice_choices(library_of(self._studio, request))
+            return _pickers(assign(script, values[self.picked], choices), choices) + _turns(script)
+
+        def pick(picked: dict[str, str], chosen: gr.EventData) -> dict[str, str]:
+            return {**picked, fold(str(chosen.speaker)): str(chosen.voice)}
+
+        changes = [text.change, plain.change, voices_changed.change]
+        gr.on(changes, show, {text, plain, self.picked}, self._view, trigger_mode="always_last", **QUICK)
+        self._view.submit(pick, self.picked, self.picked, trigger_mode="multiple", **QUICK)
+
+
+def assign(script: Script, picked: dict[str, str], choices: Choices) -> dict[str, str]:
+    """Each name's voice: the one picked, else a saved voice of that name, else the next stock voice."""
+    offered = {fold(name): name for _, name in choices}
+    stock = cycle(name for _, name in STOCK)
+    names = [speaker for speaker in script.speakers if speaker != NARRATOR]
+    return {
+        name: picked[fold(name)]
+        if picked.get(fold(name)) in offered.values()
+        else offered.get(fold(name), default)
+        for name, default in zip(names, stock, strict=False)
+    }
+
+
+def _pickers(voices: dict[str, str], choices: Choices) -> str:
+    def picker(speaker: str, voice: str) -> str:
+        options = "".join(
+            f'<option value="{escape(name)}"{" selected" * (name == voice)}>{escape(label)}</option>'
+            for label, name in choices
+        )
+        return (
+            f'<label><b>{escape(speaker)}</b><select data-speaker="{escape(speaker)}" '
+            f'aria-label="Voice of {escape(speaker)}">{options}</select></label>'
+        )
+
+    return f'<div class="cast">{"".join(picker(*pair) for pair in voices.items())}</div>' if voices else ""
+
+
+def _turns(script: Script) -> str:
+    turns = [list(lines) for _, lines in groupby(script.lines, key=lambda line: line.row)]
+    rows = "".join(map(_turn, turns[:SHOWN_TURNS]))
+    if len(turns) > SHOWN_TURNS:
+        rows += f"<li>and {len(turns) - SHOWN_TURNS:,} more</li>"
+    count = f"{len(script.lines):,} line{'s' * (len(script.lines) > 1)}"
+    summary = f"<summary>{count}, about {clock(script.seconds)}</summary>"
+    return f'<details class="turns">{summary}<ol>{rows}</ol></details>'
+
+
+def _turn(lines: list[Line]) -> str:
+    words = join_lines(
+        f"{f'<i>pause {line.pause:g} s</i>' if line.scripted_pause else ''} {escape(line.text)}"
+        for line in lines
+    )
+    return f"<li><b>{escape(lines[0].speaker)}</b> {words}</li>"

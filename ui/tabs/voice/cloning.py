@@ -1,0 +1,127 @@
+"""The panel where a clip or an embedding becomes a voice."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from backend.errors import QuartetError
+from backend.requests.speech.embedding import read_embedding
+from backend.requests.speech.voice import Sample, abilities, cloning_obstacle, make_sample, reference_request
+from ui import results
+from ui.job_view import POLL_SECONDS, Values
+from ui.page import QUICK, Page
+from ui.tabs.voice.choices import UNSAVED, library_of
+from ui.visitors import owner_of
+from ui.wording import status_line
+
+
+class Cloning:
+    """`saved` holds the name of the voice that was last saved here."""
+
+    def __init__(self, page: Page, voice: gr.Dropdown) -> None:
+        self._studio, self._voice = page.studio, voice
+        model = page.studio.lineup.clone()
+        obstacle = cloning_obstacle(model)
+        with gr.Accordion("Clone a voice", open=not obstacle, elem_id="voice-cloning") as self._panel:
+            if obstacle:
+                gr.HTML(f'<p class="notice">{escape(obstacle)}</p>', apply_default_css=False)
+            self._clip = gr.Audio(
+                label="Reference clip: 5 to 30 s of one person speaking",
+                sources=["upload", "microphone"],
+                type="filepath",
+                format=None,
+                editable=False,
+                buttons=[],
+                elem_id="voice-clip",
+            )
+            self._findings = gr.HTML(elem_id="voice-findings", apply_default_css=False)
+            self._transcript = gr.Textbox(
+                label="What the clip says", placeholder="Filled in for you; correct it or clear it", lines=2
+            )
+            with gr.Accordion(
+                "Or use a speaker embedding", open=False, visible=abilities(model).takes_embedding
+            ):
+                self._embedding = gr.File(label="192 numbers, as JSON, text or .npy", height=110)
+            self._consent = gr.Checkbox(label="I have the speaker's consent to clone this voice")
+            with gr.Row(elem_classes="inline-form"):
+                self._name = gr.Textbox(label="Voice name", placeholder="Name it to keep it", container=False)
+                save = gr.Button("Save voice", scale=0, min_width=120)
+            self._outcome = gr.HTML(elem_id="voice-saved", apply_default_css=False)
+        self.inputs = {self._clip, self._transcript, self._embedding, self._consent}
+        self.saved = gr.State()
+        self.save_event = save.click(
+            self._save, {*self.inputs, self._name}, [self._outcome, self.saved], **QUICK
+        )
+        self._listen_to_clips()
+        page.offer("voice.clip", self._clip)
+
+    def sample(self, values: Values) -> Sample:
+        clip, embedding = values[self._clip], values[self._embedding]
+        return make_sample(
+            self._studio.settings,
+            Path(clip) if clip else None,
+            values[self._transcript] or "",
+            read_embedding(Path(embedding)) if embedding else (),
+            consent=values[self._consent],
+        )
+
+    def _save(self, values: Values, request: gr.Request) -> Values:
+        try:
+            library = library_of(self._studio, request)
+            record = library.save(values[self._name], self.sample(values), self._studio.settings)
+        except QuartetError as error:
+            return {self._outcome: results.problem(str(error)), self.saved: None}
+        return {
+            self._outcome: f'<p class="notice">Saved “{escape(record.name)}”.</p>',
+            self.saved: record.name,
+        }
+
+    def _listen_to_clips(self) -> None:
+        self._job_id, self._heard = gr.State(), gr.State("")
+        self._timer = gr.Timer(POLL_SECONDS, active=False)
+        state: set[Any] = {self._job_id, self._heard, self._transcript}
+        shown = [*state, self._findings, self._timer, self._voice, self._consent, self._panel]
+        self._clip.change(self._start, {*state, self._clip}, shown, trigger_mode="always_last", **QUICK)
+        self._timer.tick(self._poll, state, shown, **QUICK)
+        self._embedding.upload(lambda: UNSAVED, outputs=self._voice, **QUICK)
+
+    def _start(self, values: Values, request: gr.Request) -> Values:
+        owner = owner_of(request)
+        if values[self._job_id]:
+            self._studio.delete(values[self._job_id], owner)
+        # Another clip may be another person, and says other words.
+        updates: Values = {self._job_id: None, self._findings: "", self._consent: False}
+        if values[self._transcript] == values[self._heard]:
+            updates[self._transcript] = ""
+        if not values[self._clip]:
+            return updates
+        try:
+            listening = reference_request(self._studio.lineup, Path(values[self._clip]))
+            job = self._studio.submit(listening, owner, attached=True)
+        except QuartetError as error:
+            return updates | {self._findings: results.problem(str(error))}
+        return updates | {
+            self._job_id: job.id,
+            self._findings: '<p class="note">Listening to the clip</p>',
+            self._timer: gr.update(active=True),
+            self._voice: UNSAVED,
+            self._panel: gr.update(open=True),
+        }
+
+    def _poll(self, values: Values, request: gr.Request) -> Values:
+        if not values[self._job_id]:
+            return {self._timer: gr.update(active=False)}
+        job = self._studio.job(values[self._job_id], owner_of(request))
+        if not job.state.is_final:
+            return {self._findings: f'<p class="note">{escape(status_line(job))}</p>'}
+        self._studio.delete(job.id, job.owner)
+        if not job.result:
+            return {self._job_id: None, self._findings: results.problem(status_line(job))}
+        updates: Values = {
+            self._job_id: None,
+            self._findings: results.notes(job),
+            self._heard: job.result.text,
+        }
+        return updates if values[self._transcript] else updates | {self._transcript: job.result.text}
