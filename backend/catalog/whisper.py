@@ -2,14 +2,20 @@
 
 from backend.catalog.model import Family
 
-GPU_DEFAULT = "openai/whisper-large-v3-turbo"
+# Not the turbo checkpoint, which was not trained to translate.
+GPU_DEFAULT = "openai/whisper-large-v3"
 CPU_DEFAULT = "openai/whisper-base"
 LISTENER_DEFAULT = "openai/whisper-base"
+
+WINDOW_SECONDS = 30  # all that it hears at once
+HINT_BYTES = 400  # names and jargon share the decoder's 448 tokens with the transcript
 
 _FILES = ("*.json", "*.txt", "model.safetensors", "model-*.safetensors")
 _LEGACY_FILES = ("pytorch_model.bin", "pytorch_model-*.bin")
 
-ON_VLLM = Family(label="Whisper", memory_gib=5, slots=4, files=_FILES, legacy_files=_LEGACY_FILES)
+ON_VLLM = Family(
+    label="Whisper", memory_gib=7, weights_gib=3.1, slots=8, files=_FILES, legacy_files=_LEGACY_FILES
+)
 
 ON_CPU = Family(
     label="Whisper",
@@ -20,3 +26,9 @@ ON_CPU = Family(
     legacy_files=_LEGACY_FILES,
     converts=True,
 )
+
+
+def translates(name: str) -> bool:
+    """Turbo and distilled checkpoints answer a request for English in the language that they hear."""
+    checkpoint = name.lower().rstrip("/").rpartition("/")[2]
+    return "turbo" not in checkpoint and not checkpoint.startswith("distil-")

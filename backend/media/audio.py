@@ -37,17 +37,16 @@ def choose_track(path: Path, media: Media, track: int | None = None) -> int:
 
 def decode(path: Path, rate: int = SPEECH_RATE, *, seconds: float | None = None) -> Samples:
     """A short file whole, or the first `seconds` of any. This blocks."""
-    with stream(path, rate, seconds=seconds) as blocks:
+    media = probe(path)
+    with stream(path, media, choose_track(path, media), rate, seconds) as blocks:
         return np.concatenate([np.zeros(0, np.float32), *blocks])
 
 
 @contextmanager
 def stream(
-    path: Path, rate: int = SPEECH_RATE, *, track: int | None = None, seconds: float | None = None
+    path: Path, media: Media, track: int, rate: int = SPEECH_RATE, seconds: float | None = None
 ) -> Iterator[Iterator[Samples]]:
     """A file of any length, a few seconds at a time. Leaving the context ends ffmpeg."""
-    media = probe(path)
-    track = choose_track(path, media, track)
     channels = 1 if media.tracks[track].is_mono else 2
     command = ffmpeg.command(
         *source(path),

@@ -33,7 +33,7 @@ class Picture:
     """The moving picture of a video; cover art does not count."""
 
     codec: str
-    is_plain: bool  # 8-bit 4:2:0 with even sides
+    aspect: float  # width over height, as it is shown
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,14 @@ def probe(path: Path) -> Media:
     raise Refused(f"{path.name} is not a sound or video file; use one such as WAV, MP3, M4A or MP4.")
 
 
+def measure(path: Path, track: int, at_most: float) -> float | None:
+    """The length of a track whose file does not state one, from its packets, up to `at_most` seconds."""
+    copy = ("-map", f"0:a:{track}", "-t", at_most, "-c", "copy", "-f", "null", "-")
+    done = subprocess.run(ffmpeg.command("-progress", "pipe:", *source(path), *copy), capture_output=True)
+    reached = re.findall(rb"out_time_us=(\d+)", done.stdout)
+    return int(reached[-1]) / 1e6 if reached else None
+
+
 def _parse(container: str, report: str) -> Media:
     tracks, pictures = [], []
     for language, kind, codec, details in _STREAM.findall(report):
@@ -79,9 +87,15 @@ def _parse(container: str, report: str) -> Media:
                 Track(codec, "" if language == "und" else language, is_mono, "(default)" in details)
             )
         elif "(attached pic)" not in details:
-            is_plain = re.search(r", yuvj?420p\b.*?, \d*[02468]x\d*[02468]\b", details)
-            pictures.append(Picture(codec, bool(is_plain)))
+            pictures.append(Picture(codec, _aspect(details, report)))
     duration = None
     if (stated := _DURATION.search(report)) and "Estimating duration from bitrate" not in report:
         duration = int(stated[1]) * 3600 + int(stated[2]) * 60 + float(stated[3])
     return Media(container, duration, tuple(tracks), pictures[0] if pictures else None)
+
+
+def _aspect(details: str, report: str) -> float:
+    sides = re.search(r"DAR ([1-9]\d*):([1-9]\d*)", details) or re.search(r", ([1-9]\d*)x([1-9]\d*)", details)
+    aspect = int(sides[1]) / int(sides[2]) if sides else 1
+    # A phone stores an upright video on its side.
+    return 1 / aspect if re.search(r"rotation of -?(90|270)\.", report) else aspect

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from backend.catalog import voxtral
 from backend.engine.server import Server
-from backend.media.audio import SPEECH_RATE, Samples, wav_bytes
+from backend.media.audio import Samples, wav_bytes
 from backend.media.transcript import Word
 
 _SPECIAL_TOKEN = re.compile(r"<\|[^|]*\|>")
-_TOKENS_A_SECOND = 14  # more than anyone says; it ends a model that has begun to repeat itself
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Recognizer:
             # Never verbose_json: vLLM then drops text that has no closing timestamp.
             "response_format": "json",
             "temperature": "0",
-            "max_completion_tokens": str(20 + int(len(samples) / SPEECH_RATE * _TOKENS_A_SECOND)),
+            # Voxtral's context is long enough for a model that repeats itself to go on for minutes.
+            "max_completion_tokens": "1000" if self._server.model.family == voxtral.FAMILY else "",
         }
         return await self._send("translations" if translate else "transcriptions", samples, fields)
 
@@ -59,9 +60,12 @@ class Recognizer:
         """The language's code. For the CPU runner only."""
         return (await self._send("languages", samples, {})).language
 
-    async def align(self, samples: Samples, text: str, language: str) -> tuple[Word, ...]:
+    async def align(
+        self, samples: Samples, text: str, language: str, *, translated: bool = False
+    ) -> tuple[Word, ...]:
         """Times the words of a text that another model heard. For the CPU runner only."""
-        return (await self._send("alignments", samples, {"text": text, "language": language})).words
+        fields = {"text": text, "language": language, "task": "translate" if translated else "transcribe"}
+        return (await self._send("alignments", samples, fields)).words
 
     async def context_length(self) -> int:
         """In tokens. A small card gives Voxtral less than its full context."""

@@ -1,6 +1,7 @@
 """Groups timed words into cues that are easy to read."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -29,8 +30,8 @@ STYLES = {
 }
 
 
-def style_for(language: str) -> Style:
-    return STYLES["cjk" if language in ("zh", "yue", "ja", "ko") else "standard"]
+def style_for(language: str, chosen: str = "") -> Style:
+    return STYLES[chosen or ("cjk" if language in ("zh", "yue", "ja", "ko") else "standard")]
 
 
 def shape(turns: Iterable[Segment], style: Style = STYLES["standard"]) -> tuple[Segment, ...]:
@@ -54,6 +55,14 @@ def reading_warning(cues: Sequence[Segment], style: Style) -> str | None:
     )
 
 
+def overlap_warning(cues: Sequence[Segment]) -> str | None:
+    """Only a warning, since two people who speak at once may each have a caption."""
+    starts = [after.start for before, after in pairwise(cues) if after.start < before.end]
+    if not starts:
+        return None
+    return f"Captions overlap, first at {clock(starts[0])}; correct their times unless that is meant."
+
+
 def _runs(words: Iterable[Word]) -> Iterator[list[Word]]:
     run: list[Word] = []
     for word in words:
@@ -67,16 +76,16 @@ def _runs(words: Iterable[Word]) -> Iterator[list[Word]]:
 
 def _groups(words: list[Word], style: Style) -> list[list[Word]]:
     """The cheapest way to break a run of words, found as a typesetter breaks a paragraph."""
-    edges = list(accumulate((len(word.text) + (not word.joined) for word in words), initial=0))
+    reach = _reach(words, style)
     costs, starts = [0.0], [0]
     for end in range(1, len(words) + 1):
         options = []
         for start in range(end - 1, -1, -1):
             seconds = words[end - 1].end - words[start].start
-            if end - start > 1 and (seconds > style.longest or not _fits(edges, words, start, end, style)):
+            alone = end - start == 1
+            if not alone and (seconds > style.longest or end > reach[start]):
                 break
-            alone = 3 * (end - start == 1)
-            options.append((costs[start] + 1 + alone + 4 * max(0, style.shortest - seconds), start))
+            options.append((costs[start] + 1 + 3 * alone + 4 * max(0, style.shortest - seconds), start))
         cost, start = min(options)
         costs.append(cost + (_break_cost(words[end - 1], words[end]) if end < len(words) else 0))
         starts.append(start)
@@ -86,14 +95,16 @@ def _groups(words: list[Word], style: Style) -> list[list[Word]]:
     return [words[start:end] for start, end in pairwise(reversed(cuts))]
 
 
-def _fits(edges: list[int], words: list[Word], start: int, end: int, style: Style) -> bool:
-    lines, line_start = 1, start
-    for n in range(start, end):
-        if edges[n + 1] - edges[line_start] - (not words[line_start].joined) > style.width:
-            if n == line_start or len(words[n].text) > style.width:
-                return False
-            lines, line_start = lines + 1, n
-    return lines <= style.lines
+def _reach(words: list[Word], style: Style) -> list[int]:
+    """For each word, where a cue that begins with it is full."""
+    edges = list(accumulate((len(word.text) + (not word.joined) for word in words), initial=0))
+    line_ends = [
+        bisect_right(edges, edges[n] + (not word.joined) + style.width) - 1 for n, word in enumerate(words)
+    ] + [len(words)]
+    reach = list(range(len(words)))
+    for _ in range(style.lines):
+        reach = [line_ends[n] for n in reach]
+    return reach
 
 
 def _break_cost(before: Word, after: Word) -> float:

@@ -1,0 +1,51 @@
+"""A copy of a recording that browsers can play and seek in."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from backend.media import ffmpeg
+from backend.media.probe import Media, source
+
+# Container: the suffix that tells a browser its type, and the sound that browsers take in it.
+_AS_IT_IS = {
+    "wav": (".wav", ("pcm_s16le",)),
+    "mp3": (".mp3", ("mp3",)),
+    "flac": (".flac", ("flac",)),
+    "ogg": (".ogg", ("opus", "vorbis")),
+    "mov": (".mp4", ("aac", "mp3")),
+}
+_PICTURES = ("h264", "hevc", "vp9", "av1")
+
+
+def shows_picture(media: Media) -> bool:
+    """Other codecs would have to be encoded again, which takes longer than the transcript."""
+    return media.picture is not None and media.picture.codec in _PICTURES
+
+
+def suffix(media: Media) -> str:
+    return _AS_IT_IS[media.container][0] if _plays_as_it_is(media) else ".mp4"
+
+
+async def write(path: Path, media: Media, track: int, target: Path) -> None:
+    if _plays_as_it_is(media):
+        return await asyncio.to_thread(_link, path, target)
+    picture = ("-map", "0:V:0", "-c:v", "copy") if shows_picture(media) else ()
+    await ffmpeg.run(
+        *("-fflags", "+genpts", *source(path), *picture, "-map", f"0:a:{track}"),
+        *("-af", "aresample=24000:async=1:first_pts=0", "-ac", 1 if media.tracks[track].is_mono else 2),
+        *("-c:a", "aac", "-aac_coder", "fast", "-movflags", "+faststart", ffmpeg.file(target)),
+    )
+
+
+def _plays_as_it_is(media: Media) -> bool:
+    _, codecs = _AS_IT_IS.get(media.container, ("", ()))
+    has_one_good_track = len(media.tracks) == 1 and media.tracks[0].codec in codecs
+    return has_one_good_track and media.duration is not None and (not media.picture or shows_picture(media))
+
+
+def _link(path: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(path)
+    except OSError:  # another file system, or one without links
+        shutil.copyfile(path, target)
