@@ -5,7 +5,7 @@ from backend.catalog.painting import Painting, Preset
 
 # MIT-licensed and ungated; four steps, with guidance distilled in, so a step is one pass and not two.
 DEFAULT = "SimianLuo/LCM_Dreamshaper_v7"
-DEFAULT_DOWNLOAD_GB = 5.5
+DOWNLOAD_GB = 5.5
 
 FAMILY = Family(
     label="Diffusers",

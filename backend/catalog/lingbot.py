@@ -7,12 +7,13 @@ from backend.catalog.model import Family
 from backend.catalog.painting import Painting, Preset
 
 DEFAULT = "robbyant/lingbot-video-dense-1.3b"
+DOWNLOAD_GB = 12
 
 FAMILY = Family(
     label="LingBot-Video",
     memory_gib=28,
-    # A video is polled many times a second, and each poll would be a line of the log.
-    flags=("--omni", "--model-class-name", "LingBotVideoPipeline", "--disable-uvicorn-access-log"),
+    weights_gib=12,
+    flags=("--omni", "--model-class-name", "LingBotVideoPipeline"),
     stages=(),
     tight_flags=("--vae-use-tiling",),
     # A stock remote server shows no progress for a whole clip.
@@ -82,6 +83,19 @@ IMAGE = replace(
     presets={"draft": Preset("480p", steps=12), "final": Preset("480p", steps=40)},
     negative=_IMAGE_NEGATIVE,
 )
+
+
+# Published peaks without VAE tiling, by the pixels in all frames.
+_SMALL_PIXELS, _SMALL_GIB = 320 * 192 * 9, 14.2
+_LARGE_PIXELS, _LARGE_GIB = 832 * 480 * 121, 27.1
+_LEFT_BY_TILING = 0.4  # of the growth between them; our assumption, not a measurement
+
+
+def fits(size: tuple[int, int], frames: int, card_gib: float) -> bool:
+    """An estimate. The engine tiles the VAE on a card with less than the family's memory."""
+    gib_per_pixel = (_LARGE_GIB - _SMALL_GIB) / (_LARGE_PIXELS - _SMALL_PIXELS)
+    growth = gib_per_pixel * max(0, size[0] * size[1] * frames - _SMALL_PIXELS)
+    return _SMALL_GIB + growth * (_LEFT_BY_TILING if card_gib < FAMILY.memory_gib else 1) <= card_gib
 
 
 def is_named(name: str) -> bool:

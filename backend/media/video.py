@@ -2,7 +2,8 @@
 
 import asyncio
 import io
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,14 +18,22 @@ _H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-pix_fmt", "yuv4
 _BT709 = "scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
 
 
-async def encode(frames: Iterator[Image.Image], size: Size, fps: int, target: Path) -> None:
+async def encode(
+    frames: Iterator[Image.Image],
+    size: Size,
+    fps: int,
+    target: Path,
+    on_frame: Callable[[int], None] = lambda _done: None,
+) -> None:
     """Write RGB frames as a silent MP4. They are drawn in a thread, while ffmpeg encodes the last ones."""
     source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", fps, "-i", "pipe:")
+    done = itertools.count(1)
     async with ffmpeg.started(*source, "-vf", _BT709, *_H264, ffmpeg.file(target)) as process:
         with suppress(ConnectionError):  # ffmpeg has given up, and its log says why
             while process.stdin and (frame := await asyncio.to_thread(next, frames, None)):
                 process.stdin.write(frame.tobytes())
                 await process.stdin.drain()
+                on_frame(next(done))
         _, log = await process.communicate(b"")
     if process.returncode:
         raise ffmpeg.FfmpegError(log)

@@ -28,7 +28,6 @@ def test_a_sentence_and_the_controls_become_a_video_caption():
             "frame_size": "Close Up",
             "shot_type_angle": "Low angle",
             "lens_size": "Long Lens",
-            "composition": "Balanced",
             "lighting": "Soft light",
             "lighting_type": "Daylight",
         },

@@ -28,6 +28,15 @@ MAX_SEED = 2**63 - 1
 MAX_VARIATIONS = 4
 MAX_PROMPT = 20_000
 
+_REPLACES = {
+    **dict.fromkeys(("width", "height"), ("size", "resolution", "ratio")),
+    **dict.fromkeys(("resolution", "ratio"), ("size", "width", "height")),
+    "size": ("width", "height", "resolution", "ratio"),
+    "seconds": ("duration", "num_frames"),
+    "num_frames": ("duration", "seconds"),
+    "prompt": ("caption",),
+}
+
 Resolution = Literal["192p", "480p", "720p", "1080p", "2k", "4k"]
 Ratio = Literal["16:9", "9:16", "1:1", "4:3", "3:4"]
 
@@ -124,6 +133,12 @@ class Ask(Framing):
     variations: int = Field(default=1, ge=1, le=MAX_VARIATIONS)
 
     pan_zoom: Choice[Move] | None = None  # no model: move over the picture
+
+    def changed(self, values: Mapping[str, Any]) -> "Ask":
+        """With the given values over ours. One way to say a thing replaces the other ways."""
+        given = {name: value for name, value in values.items() if not _is_blank(value)}
+        replaced = {old for name in given for old in _REPLACES.get(name, ())}
+        return Ask.read(self.model_dump(exclude=replaced) | given)
 
 
 def _is_blank(value: object) -> bool:

@@ -1,5 +1,6 @@
 """Builds LingBot's structured caption from a sentence, and a negative prompt that does not fight it."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from backend.errors import Refused
 from backend.requests.visual.ask import Ask
 from backend.requests.visual.look import CAMERAS, LENSES, LIGHTS, STYLES
-from backend.requests.visual.structured import compact
 
 _DRAWN = (
     r"cartoon\w*|anime|manga|comic\w*|animation|animated|illustrat\w+|paint(?:ing|ed|erly)s?|watercolou?rs?|"
@@ -24,9 +24,9 @@ _LIFTED_BY = {
 }
 
 
-def build(ask: Ask, has_picture: bool) -> dict[str, Any]:
+def build(ask: Ask) -> dict[str, Any]:
     """The sentence and the controls, in the shape of the captions that LingBot learnt from."""
-    scene, camera_info = prose(ask), _camera_info(ask, has_picture)
+    scene, camera_info = prose(ask), _camera_info(ask)
     if ask.output == "image":
         return {
             "comprehensive_description": scene,
@@ -77,10 +77,10 @@ def negative_for(caption: str, default: Mapping[str, tuple[str, ...]]) -> str:
         for group, terms in default.items()
         if group not in lifted
     }
-    return compact({"universal_negative": kept})
+    return json.dumps({"universal_negative": kept})  # spaced as the authors wrote it, unlike a caption
 
 
-def _camera_info(ask: Ask, has_picture: bool) -> dict[str, str]:
+def _camera_info(ask: Ask) -> dict[str, str]:
     """Only what was chosen: a guess could contradict the sentence or the picture."""
     light = LIGHTS[ask.light] if ask.light else None
     info = {
@@ -88,7 +88,6 @@ def _camera_info(ask: Ask, has_picture: bool) -> dict[str, str]:
         "frame_size": ask.shot and ask.shot.title(),
         "shot_type_angle": ask.angle and ask.angle.capitalize(),
         "lens_size": ask.shot and LENSES[ask.shot],
-        "composition": None if has_picture else "Balanced",
         "lighting": light and light.quality,
         "lighting_type": light and light.source,
     }

@@ -41,6 +41,12 @@ class Generation:
     def size(self) -> Size:
         return self.width, self.height
 
+    @property
+    def title(self) -> str:
+        return (
+            "Structured prompt" if structured.is_json(self.ask.prompt) else " ".join(self.ask.prompt.split())
+        )
+
     def recipe(self, seed: int) -> recipe.Recipe:
         """What makes this one variation again."""
         ask = self.ask.model_copy(update={"seed": seed, "variations": 1})
@@ -68,7 +74,7 @@ def normalize(
         size, fps = _format_of(extends)
     if mode == "ti2v" and max(size) > min(size) * lingbot.MAX_PICTURE_RATIO:
         raise Refused("That size is too thin to start from a picture; choose one closer to a square.")
-    prompt = _prompt(ask, given, painting, has_picture=mode == "ti2v")
+    prompt = _prompt(ask, given, painting)
     return Generation(
         model=model,
         mode=mode,
@@ -139,15 +145,13 @@ def _seeds(ask: Ask) -> tuple[int, ...]:
     return tuple((first + index) % (MAX_SEED + 1) for index in range(ask.variations))
 
 
-def _prompt(ask: Ask, given: structured.Structured | None, painting: Painting, has_picture: bool) -> str:
+def _prompt(ask: Ask, given: structured.Structured | None, painting: Painting) -> str:
     if given:
         text = structured.compact(given.caption) if painting.structured else caption.flatten(given.caption)
     elif ask.caption:
         text = ask.caption.strip()
     elif ask.prompt:
-        text = (
-            structured.compact(caption.build(ask, has_picture)) if painting.structured else caption.prose(ask)
-        )
+        text = structured.compact(caption.build(ask)) if painting.structured else caption.prose(ask)
     else:
         text = ""
     if not text:

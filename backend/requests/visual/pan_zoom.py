@@ -34,11 +34,17 @@ class PanZoom:
     def size(self) -> Size:
         return self.width, self.height
 
+    @property
+    def title(self) -> str:
+        return f"{self.move.capitalize()} over {self.picture.name}"
+
     def recipe(self) -> Recipe:
         return Recipe(**vars(self))
 
 
 def normalize(ask: Ask, references: Sequence[Path]) -> PanZoom:
+    if ask.output == "image":
+        raise Refused("Pan and zoom makes a video; ask for a video.")
     if len(references) != 1:
         raise Refused("Pan and zoom moves over a photo; add exactly one.")
     ratio = framing.nearest_ratio(pictures.measure(references[0]))

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from backend.errors import Refused
 from backend.media import provenance
+from backend.requests.visual import structured
 from backend.requests.visual.ask import Ask
 
 
@@ -39,3 +40,9 @@ def read(path: Path) -> Recipe | None:
         raise Refused(
             f"{path.name} holds no Quartet settings; use a PNG or an MP4 just as it was downloaded."
         ) from error
+
+
+def ask_in(path: Path) -> Ask:
+    """What a file asks for: a result's own settings, or the prompt in a text or JSON file."""
+    made = read(path)
+    return made.ask if made else Ask.read({"prompt": structured.read_file(path)})

@@ -31,15 +31,18 @@ def read_file(path: Path) -> str:
     return text
 
 
+def is_json(prompt: str) -> bool:
+    """Whether it is meant as JSON, valid or not."""
+    return bool(re.match(r"(\[\s*)?\{", _unwrapped(prompt)))
+
+
 def parse(prompt: str) -> Structured | None:
     """None for a sentence."""
-    # Chat assistants hand JSON over in a Markdown fence.
-    text = re.sub(r"(?is)\A```(?:json)?(.*)```\Z", r"\1", prompt.strip("\ufeff \t\r\n")).strip()
-    if not re.match(r"(\[\s*)?\{", text):
-        if re.search(r'"(caption|comprehensive_description)"\s*:', text):
+    if not is_json(prompt):
+        if re.search(r'"(caption|comprehensive_description)"\s*:', prompt):
             raise Refused("The prompt has text before its JSON; delete everything before the opening {.")
         return None
-    fields = _load(text)
+    fields = _load(_unwrapped(prompt))
     framing = Framing.read({name: fields.pop(name, None) for name in Framing.model_fields}, "The prompt's")
     caption = fields.pop("caption") if "caption" in fields else fields
     if not isinstance(caption, str | dict | list) or not (caption and str(caption).strip()):
@@ -52,6 +55,11 @@ def compact(caption: object) -> str:
     if isinstance(caption, str):
         return caption
     return json.dumps(caption, ensure_ascii=False, separators=(",", ":"))
+
+
+def _unwrapped(prompt: str) -> str:
+    """Chat assistants hand JSON over in a Markdown fence."""
+    return re.sub(r"(?is)\A```(?:json)?(.*)```\Z", r"\1", prompt.strip().lstrip("\ufeff")).strip()
 
 
 def _load(text: str) -> dict[str, Any]:

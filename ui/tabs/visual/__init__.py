@@ -1,0 +1,1 @@
+"""The parts that the Video and Image tabs share."""

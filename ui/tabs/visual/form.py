@@ -1,0 +1,149 @@
+"""The controls of a picture or a video, each named as the rules name it."""
+
+from typing import Any, get_args
+
+import gradio as gr
+
+from backend.catalog import lingbot
+from backend.catalog.painting import Output, Painting
+from backend.media.pan_zoom import Move
+from backend.requests.visual import look
+from backend.requests.visual.ask import MAX_VARIATIONS, Ask, Ratio, Resolution
+from ui.job_view import Values
+from ui.page import QUICK
+
+GENERATE, PAN_ZOOM = "Generate with AI", "Pan and zoom a photo"
+
+_PLACEHOLDERS = {
+    "video": "A paper boat drifts down a rainy street, past glowing shop windows",
+    "image": "A lighthouse on a cliff, with waves breaking below",
+}
+
+
+class Form:
+    """A tab calls the `add_` methods in the order of its layout."""
+
+    def __init__(self, output: Output, painting: Painting) -> None:
+        self.output, self.painting = output, painting
+        self.controls: dict[str, Any] = {}
+
+    @property
+    def inputs(self) -> set[Any]:
+        return {*self.controls.values(), self.caption, self.keeps_caption}
+
+    def ask(self, values: Values, **overrides: object) -> Ask:
+        typed = {name: values[control] for name, control in self.controls.items()}
+        if typed.pop("method", None) == GENERATE:
+            typed["pan_zoom"] = None
+        caption = values[self.caption] if values[self.keeps_caption] else None
+        return Ask.read({**typed, "caption": caption, "output": self.output, **overrides})
+
+    def fill(self, ask: Ask) -> Values:
+        size = ask.size or (ask.width and ask.height and (ask.width, ask.height))
+        known = ask.model_dump() | {
+            "size": size and "{}x{}".format(*size),
+            "seconds": ask.seconds or ask.duration,
+            "method": PAN_ZOOM if ask.pan_zoom else GENERATE,
+            "pan_zoom": ask.pan_zoom or get_args(Move)[0],
+        }
+        shown = {control: _as_typed(known[name]) for name, control in self.controls.items()}
+        return shown | self.edited(ask.caption)
+
+    def edited(self, caption: str | None) -> Values:
+        return {self.keeps_caption: bool(caption), self.caption: caption or ""}
+
+    def add_method(self, first: str) -> None:
+        self.controls["method"] = gr.Radio([GENERATE, PAN_ZOOM], value=first, label="Method", container=False)
+
+    def add_prompt(self) -> None:
+        self.controls["prompt"] = gr.Textbox(
+            label="Prompt",
+            info="A sentence, or LingBot's structured JSON" if self.painting.structured else None,
+            placeholder=_PLACEHOLDERS[self.output],
+            lines=3,
+            max_lines=10,
+        )
+
+    def add_fit(self) -> None:
+        choices = [("Crop to fill", "crop"), ("Pad to fit", "pad")]
+        self.controls["fit"] = gr.Radio(choices, value="crop", label="Fit", container=False)
+
+    def add_move(self) -> None:
+        moves = get_args(Move)
+        self.controls["pan_zoom"] = gr.Radio(_labelled(moves), value=moves[0], label="Move")
+
+    def add_shape(self) -> None:
+        with gr.Row():
+            self._menu("ratio", "Shape", Ratio)
+            self._menu("resolution", "Resolution", Resolution)
+            if self.output == "video":
+                self._blank("seconds", "Seconds", round(lingbot.FRAMES / lingbot.FPS))
+
+    def add_quality(self) -> None:
+        counts = [str(count) for count in range(1, MAX_VARIATIONS + 1)]
+        with gr.Row():
+            self.controls["quality"] = gr.Radio(
+                _labelled(tuple(self.painting.presets)), value="final", label="Quality", min_width=200
+            )
+            self.controls["variations"] = gr.Radio(counts, value="1", label="Variations", min_width=290)
+
+    def add_look(self) -> None:
+        with gr.Accordion("Look and caption", open=False):
+            with gr.Row():
+                self._menu("style", "Style", look.Style)
+                self._menu("light", "Light", look.Light)
+            with gr.Row():
+                self._menu("shot", "Shot size", look.Shot)
+                self._menu("angle", "Angle", look.Angle)
+                if self.output == "video":
+                    self._menu("camera", "Camera move", look.Camera)
+            self.caption = gr.Textbox(
+                label="What the model reads", lines=6, max_lines=16, elem_classes="caption"
+            )
+            self.keeps_caption = gr.Checkbox(label="Use my edits; untick to build it again")
+        self.caption.input(None, outputs=self.keeps_caption, js="() => true", **QUICK)
+
+    def add_sampling(self) -> None:
+        """Only what this model has."""
+        with gr.Accordion("Seed and sampling", open=False):
+            with gr.Row():
+                self._blank("seed", "Seed", "Random")
+                self._blank("steps", "Steps", "Auto")
+                self._blank("guidance", "Guidance", self.painting.guidance)
+                if self.painting.shift:
+                    self._blank("shift", "Shift", self.painting.shift)
+            if self.painting.negative:
+                self._blank(
+                    "negative_prompt", "Negative prompt", "The authors' list, less your style", lines=3
+                )
+
+    def add_exact(self) -> None:
+        is_video = self.output == "video"
+        with gr.Accordion("Exact size and length" if is_video else "Exact size", open=False), gr.Row():
+            self._blank("size", "Size", "Width x height")
+            if is_video:
+                self._blank("num_frames", "Frames", "From seconds")
+                self._blank("fps", "Frame rate", lingbot.FPS)
+
+    def _menu(self, name: str, label: str, choices: object) -> None:
+        self.controls[name] = gr.Dropdown(
+            [("Auto", ""), *_labelled(get_args(choices))],
+            value="",
+            label=label,
+            filterable=False,
+            min_width=96,
+        )
+
+    def _blank(self, name: str, label: str, default: object, lines: int = 1) -> None:
+        """Text even for a number: it can stay empty, and a browser's numbers would round a long seed."""
+        self.controls[name] = gr.Textbox(label=label, placeholder=str(default), max_lines=lines, min_width=96)
+
+
+def _labelled(choices: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(choice.capitalize().replace("3d", "3D"), choice) for choice in choices]
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)

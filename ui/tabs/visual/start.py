@@ -1,0 +1,97 @@
+"""What a video starts from: an upload, an image to animate, or a clip to extend."""
+
+import base64
+from dataclasses import dataclass
+from functools import lru_cache
+from html import escape
+from pathlib import Path
+
+import gradio as gr
+
+from backend.errors import QuartetError
+from backend.media import pictures, video
+from backend.media.pictures import Fit, Size
+from backend.requests.visual.request import Request
+from ui import results
+from ui.job_view import JobView, Values
+from ui.page import QUICK, Page
+from ui.tabs.visual.form import Form
+from ui.visitors import owner_of
+
+_PREVIEW_SIDE = 400
+# The buttons are in results, on either tab, and under the preview.
+_ON_LOAD = """document.addEventListener("click", ({target}) => {
+    if (!target.dataset?.start) return;
+    trigger("submit", {job: "", name: "", ...target.dataset});
+    quartetReveal("tabs");
+});"""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    is_clip: bool = False
+
+    @property
+    def references(self) -> tuple[Path, ...]:
+        return () if self.is_clip else (self.path,)
+
+    @property
+    def extends(self) -> Path | None:
+        return self.path if self.is_clip else None
+
+
+class Start:
+    """The source is kept on the server, so a result never passes through Gradio's file cache."""
+
+    def __init__(self, form: Form) -> None:
+        self.source = gr.State()
+        # Not gr.Image, which would decode the file before our limits could refuse it.
+        self._upload = gr.File(label="Start from a picture", height=130, elem_classes="picture-drop")
+        with gr.Column(elem_classes="start"):
+            self.preview = gr.HTML(js_on_load=_ON_LOAD, apply_default_css=False)
+            form.add_fit()
+
+    def wire(self, page: Page, view: JobView) -> None:
+        def uploaded(path: str) -> Values:
+            try:
+                pictures.measure(Path(path))
+            except QuartetError as error:
+                return {self._upload: None, view.problem: results.problem(str(error))}
+            return {self._upload: None, view.problem: "", self.source: Source(Path(path))}
+
+        def clicked(button: gr.EventData, request: gr.Request) -> Values:
+            if button.start == "remove":
+                return {self.source: None}
+            try:
+                path = page.studio.file(str(button.job), str(button.name), owner_of(request))
+            except QuartetError as error:
+                raise gr.Error(escape(str(error)), print_exception=False) from error
+            return {self.source: Source(path, button.start == "extend"), page.tabs: gr.Tabs(selected="video")}
+
+        self._upload.upload(uploaded, self._upload, [self._upload, view.problem, self.source], **QUICK)
+        self.preview.submit(clicked, outputs=[self.source, page.tabs], **QUICK)
+
+
+def preview(source: Source | None, request: Request | None) -> str:
+    """The first frame as it will be cropped or padded. There is no request while the form is refused."""
+    if not source:
+        return ""
+    picture = (
+        f'<img src="{_thumbnail(source, request.size, request.ask.fit)}" alt="First frame">'
+        if request
+        else ""
+    )
+    what = "Continues from the last frame of" if source.is_clip else "Starts from"
+    return (
+        f'<figure class="source">{picture}<figcaption><span>{what} <b>{escape(source.path.name)}</b></span>'
+        '<button data-start="remove">Remove</button></figcaption></figure>'
+    )
+
+
+@lru_cache(maxsize=32)
+def _thumbnail(source: Source, size: Size, fit: Fit) -> str:
+    picture = video.last_frame(source.path) if source.is_clip else pictures.load(source.path)
+    width, height = (max(1, round(side * _PREVIEW_SIDE / max(size))) for side in size)
+    jpeg = pictures.encode(pictures.fit(picture, (width, height), fit), "JPEG")
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
