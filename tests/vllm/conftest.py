@@ -11,9 +11,7 @@ import sys
 
 import pytest
 
-from backend.settings import Settings
-from backend.studio import Studio
-from tests.support.app import ROOT, serving
+from tests.support.app import ROOT
 
 # Inherited by every server. The CPU platform in cpu_plugin/ wakes at the first of these.
 os.environ.update(
@@ -47,20 +45,3 @@ def vllm_variables(checkpoints):
         "QUARTET_WHISPER_MODEL": "openai/whisper-tiny",
         "QUARTET_WHISPER_FLAGS": f"--dtype bfloat16 {SMALL}",
     }
-
-
-@pytest.fixture(scope="session")
-def vllm_studio(tmp_path_factory, vllm_variables):
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in vllm_variables.items():
-            patch.setenv(name, value)
-        settings = Settings(data_dir=tmp_path_factory.mktemp("vllm-studio"))
-    with Studio(settings) as studio:
-        yield studio
-
-
-@pytest.fixture(scope="session")
-def vllm_app(tmp_path_factory, vllm_variables):
-    """A served page whose own engine starts each server on first use."""
-    with serving(tmp_path_factory.mktemp("vllm-app") / "data", **vllm_variables) as app:
-        yield app
