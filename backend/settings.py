@@ -63,6 +63,7 @@ class Settings(BaseSettings):
     sleep: bool = True  # an idle model gives way by sleeping in host memory, where that has room
     idle_minutes: PositiveFloat = 30  # an unused model is unloaded after this
     public: bool = False  # strangers are let in, so the limits below take their PUBLIC_LIMITS values
+    prompt_embeds: bool = False  # take embeddings as prompts, with which a caller can crash vLLM
 
     # One request's limits. None leaves only the model's own.
     max_audio_hours: PositiveFloat = 4
@@ -91,6 +92,10 @@ class Settings(BaseSettings):
     def uploads_dir(self) -> Path:
         """Gradio's file cache."""
         return self.data_dir / "uploads"
+
+    @property
+    def takes_embeddings(self) -> bool:
+        return self.prompt_embeds and not self.public
 
     @model_validator(mode="before")
     @classmethod

@@ -43,7 +43,8 @@ class Studio:
             self.data.release()
             raise
         self._engine = Engine(settings, self.machine.plan, self.machine.gpu and Card(self.machine.gpu))
-        self._board = Board(store, Queue(self._engine, settings.idle_minutes * 60), tasks, self.data.job)
+        queue = Queue(self._engine, settings.idle_minutes * 60)
+        self._board = Board(store, queue, self.lineup, tasks, self.data.job)
         self._loop = Loop()
 
     def submit(

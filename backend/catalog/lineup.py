@@ -1,7 +1,7 @@
 """Which model serves each job, given this machine and its settings."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from backend.catalog import diffusers, lingbot, ming, piper, pocket, voxtral, whisper
 from backend.catalog.model import Family, Model
@@ -69,7 +69,10 @@ class Lineup:
             raise Refused(
                 "Voxtral needs an NVIDIA GPU; use Whisper, or set QUARTET_VOXTRAL_URL to a vLLM server."
             )
-        return self._model("voxtral", voxtral.FAMILY, voxtral.DEFAULT, name)
+        model = self._model("voxtral", voxtral.FAMILY, voxtral.DEFAULT, name)
+        if self.settings.takes_embeddings:
+            return replace(model, flags=("--enable-prompt-embeds", *model.flags))
+        return model
 
     def whisper(self, name: str | None = None) -> Model:
         if self._on_vllm("whisper"):

@@ -15,6 +15,7 @@ FAMILY = Family(
     weights_gib=12,
     flags=("--omni", "--model-class-name", "LingBotVideoPipeline"),
     stages=(),
+    turn_seconds=160,
     tight_flags=("--vae-use-tiling",),
     # A stock remote server shows no progress for a whole clip.
     stall_seconds=3600,

@@ -21,6 +21,7 @@ class Family:
     files: tuple[str, ...] = ("*",)  # what to download
     legacy_files: tuple[str, ...] = ()  # downloaded too when `files` hold no safetensors
     converts: bool = False  # the runner's module has convert(source, target), to be run once
+    turn_seconds: float = 4  # roughly what one call takes
     load_seconds: float = 900  # to start
     stall_seconds: float = 300  # for a call to answer or show progress
 

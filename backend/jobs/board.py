@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from backend import metrics
+from backend.catalog.lineup import Lineup
 from backend.errors import NotFound
 from backend.jobs.allowance import Allowance
 from backend.jobs.files import JobFolder
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 
 MAX_INTERRUPTIONS = 2  # it may be what brings the app down
 
+FolderOf = Callable[[Job], JobFolder]
+
 
 @dataclass
 class _Live:
@@ -31,10 +34,11 @@ class _Live:
 
 class Board:
     def __init__(
-        self, store: Store, queue: Queue, tasks: Mapping[type, Task], folder_of: Callable[[Job], JobFolder]
+        self, store: Store, queue: Queue, lineup: Lineup, tasks: Mapping[type, Task], folder_of: FolderOf
     ) -> None:
-        self._store, self._queue, self._tasks, self._folder_of = store, queue, tasks, folder_of
-        self._allowance = Allowance(queue.engine.settings)
+        self._store, self._queue, self._lineup = store, queue, lineup
+        self._tasks, self._folder_of = tasks, folder_of
+        self._allowance = Allowance(lineup.settings)
         self._live: dict[str, _Live] = {}
         self._unsaved: dict[str, Job] = {}  # ended while the disk was full
         self._closing = False
@@ -121,7 +125,7 @@ class Board:
 
     def _start(self, job: Job) -> None:
         folder = self._folder_of(job)
-        live = self._live[job.id] = _Live(Work(job, folder, self._queue, on_begin=self._save))
+        live = self._live[job.id] = _Live(Work(job, folder, self._queue, self._lineup, on_begin=self._save))
         live.running = asyncio.create_task(self._run(live, folder))
 
     async def _run(self, live: _Live, folder: JobFolder) -> None:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from backend.catalog.model import Model
 from backend.engine.plan import Plan
 
-PATIENCE = 3  # K: how often a turn may be overtaken
+PATIENCE = 4  # K: how often a turn may be overtaken; less makes more swaps than first-come-first-served
+FULL_TURN_SECONDS = 60
 
 
 @dataclass(eq=False)
@@ -19,8 +20,9 @@ class Turn:
     owner: str
     model: Model
     alone: bool = False  # it ran out of memory before, so it takes the whole pool
+    under_way: bool = False  # not its job's first on this model
     ticket: int = 0
-    overtaken: int = 0
+    overtaken: float = 0
 
     @property
     def lane(self) -> tuple[str, Model]:
@@ -28,6 +30,11 @@ class Turn:
 
     def competes_with(self, other: "Turn") -> bool:
         return self.model == other.model or self.model.pool == other.model.pool != "remote"
+
+    def count_overtaking(self, other: "Turn") -> None:
+        """A job under way counts quick turns by their time, or two long jobs would keep swapping models."""
+        seconds = other.model.family.turn_seconds / other.model.slots
+        self.overtaken += min(1, seconds / FULL_TURN_SECONDS) if self.under_way else 1
 
 
 @dataclass(frozen=True)
@@ -119,7 +126,7 @@ class Policy:
         self.running.append(turn)
         for first, *_ in self._lanes.values():
             if first.ticket < turn.ticket and first.competes_with(turn):
-                first.overtaken += 1
+                first.count_overtaking(turn)
         self._send_to_back(turn.lane)
 
     def _leave_lane(self, turn: Turn) -> None:

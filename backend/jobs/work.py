@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
+from backend.catalog.lineup import Lineup
 from backend.catalog.model import Model
 from backend.engine.server import Server
 from backend.jobs.files import JobFolder, write_atomically
@@ -28,9 +29,11 @@ _FURTHEST_FIRST = (State.RUNNING, State.LOADING, State.DOWNLOADING, State.QUEUED
 
 
 class Work:
-    def __init__(self, job: Job, folders: JobFolder, queue: Queue, on_begin: Callable[[Job], object]) -> None:
+    def __init__(
+        self, job: Job, folders: JobFolder, queue: Queue, lineup: Lineup, on_begin: Callable[[Job], object]
+    ) -> None:
         self.job = job
-        self.settings = queue.engine.settings
+        self.lineup, self.settings = lineup, lineup.settings
         self.home = folders.home  # the owner's own folder
         self.folder = folders.results
         self.scratch = folders.scratch  # emptied when the job ends
@@ -39,6 +42,7 @@ class Work:
         self._turns, self._queue = folders.turns, queue
         self._on_begin: Callable[[Job], object] | None = on_begin
         self._phases: dict[Turn, tuple[State, str, float | None]] = {}
+        self._asked: set[Model] = set()
         self._helpers: set[asyncio.Task[Any]] = set()
 
     def report(self, detail: str, fraction: float | None = None) -> None:
@@ -52,7 +56,8 @@ class Work:
     @asynccontextmanager
     async def turn(self, model: Model, client: Callable[[Server], Client]) -> AsyncIterator[Client]:
         """Downloads, queues and loads. Decode, encode and mix outside it."""
-        turn = Turn(self.job.id, self.job.owner, model, self.alone)
+        turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked)
+        self._asked.add(model)
         try:
             async with self._queue.turn(turn, lambda *phase: self._phases.update({turn: phase})) as server:
                 self._begin()
@@ -69,12 +74,13 @@ class Work:
         """A model's folder, downloaded if need be, for a task that reads a file of it."""
         return await self._queue.engine.fetch(model, self.report)
 
-    async def keep(self, model: Model, key: object, make: Callable[[], Awaitable[bytes]]) -> bytes:
+    async def keep(self, model: Model | None, key: object, make: Callable[[], Awaitable[bytes]]) -> bytes:
         """Calls `make` unless this job, or the one it follows, already has that result.
 
         `key` is all that decides the result, the take included, as anything that JSON can hold.
+        `model` is None for slow work of our own, such as encoding a shot.
         """
-        described = to_json([model.family.label, model.name, key], bytes_mode="base64")
+        described = to_json([model and (model.family.label, model.name), key], bytes_mode="base64")
         path = self._turns / hashlib.sha256(described).hexdigest()
         if path.exists():
             return await asyncio.to_thread(path.read_bytes)

@@ -1,11 +1,12 @@
 """The queue's rules, as decisions: no clock and no process."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.catalog.model import Family, Model
 from backend.engine.plan import Plan
-from backend.jobs.policy import PATIENCE, Policy, Turn
+from backend.jobs.policy import FULL_TURN_SECONDS, PATIENCE, Policy, Turn
 
 VIDEO = Model(Family("video", 20), "video")
 SPEECH = Model(Family("speech", 8), "speech")
@@ -108,6 +109,17 @@ def test_a_model_that_batches_is_drained_for_a_turn_out_of_patience():
         card.finish_first()
         finished += 1
     assert finished == WORDS.slots + PATIENCE
+
+
+def test_a_job_under_way_waits_longer_behind_quick_turns_but_not_for_ever():
+    card = Card()
+    for _ in range(100):
+        card.ask("a", SPEECH)
+    card.dispatch()
+    clip, seconds = card.ask("b", VIDEO, under_way=True), 0
+    while clip not in card.finish_first():
+        seconds += SPEECH.family.turn_seconds
+    assert seconds == pytest.approx(PATIENCE * FULL_TURN_SECONDS, abs=SPEECH.family.turn_seconds)
 
 
 def test_a_turn_that_ran_out_of_memory_gets_the_card_to_itself():
