@@ -53,8 +53,10 @@ class Gate:
                 await asyncio.sleep(1)
                 wrong = "That user or password is wrong; ask the host for the current one."
                 return _login_page(wrong) if _wants_page(request) else refusal(401, wrong)
-        answer = RedirectResponse("./", 303) if _wants_page(request) else JSONResponse({"success": True})
-        answer.headers.append("set-cookie", self._cookie(request, owner or self._visitors.newcomer()))
+        owner = owner or self._visitors.newcomer()
+        for_programs = {"success": True, "api_key": self._visitors.token(owner)}
+        answer = RedirectResponse("./", 303) if _wants_page(request) else JSONResponse(for_programs)
+        answer.headers.append("set-cookie", self._cookie(request, owner))
         return answer
 
     def _with_cookie(self, request: Request, send: Send) -> Send:
@@ -74,7 +76,10 @@ class Gate:
 
 
 def refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": {"message": message, "type": "invalid_request_error"}}, status)
+    """In OpenAI's shape."""
+    code = "invalid_api_key" if status == 401 else None
+    error = {"message": message, "type": "invalid_request_error", "param": None, "code": code}
+    return JSONResponse({"error": error}, status)
 
 
 def _is_forged(request: Request) -> bool:

@@ -1,5 +1,6 @@
 """Who is calling. A visitor is a signed token, sent as a cookie or as an API key; a password only admits."""
 
+import hashlib
 import hmac
 import secrets
 from typing import Any
@@ -18,7 +19,7 @@ class Visitors:
     def __init__(self, secret: bytes, login: tuple[str, str] | None, public: bool) -> None:
         self.login = login
         self.are_told_apart = public or login is not None
-        self._signer = Signer(secret, salt="visitor", digest_method="sha256")
+        self._signer = Signer(secret, salt="visitor", digest_method=hashlib.sha256)
         # A new password ends every admission, but a visitor who gives it is who they were before.
         self._admission = hmac.new(secret, repr(login).encode(), "sha256").hexdigest()[:16]
 

@@ -1,16 +1,49 @@
 """The doctor command."""
 
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from backend import doctor as report
 from backend.machine import survey
 from backend.settings import load_settings
+from backend.trial import Trial, trials
+from ui.cli.jobs import open_studio
+from ui.wording import duration
 
 
-def doctor() -> None:
+def doctor(
+    run: Annotated[bool, typer.Option("--run", help="Also make one small real job for each tab.")] = False,
+) -> None:
     """Show the hardware, and the model that would serve each job."""
     machine = survey(load_settings())
     _table("Machine", report.machine_rows(machine))
     _table("Models", report.model_rows(machine))
     _table("Memory plan (estimates)", report.plan_rows(machine))
+    if run and not _all_work():
+        raise typer.Exit(1)
+
+
+def _all_work() -> bool:
+    worked = True
+    with open_studio() as studio, tempfile.TemporaryDirectory() as scratch:
+        print("Small jobs (each downloads and loads its model first)", flush=True)
+        for trial in trials(studio, Path(scratch)):
+            print(f"  {trial.name:<15}{_outcome(trial)}", flush=True)
+            worked &= not (trial.job and trial.job.error)
+    return worked
+
+
+def _outcome(trial: Trial) -> str:
+    if not trial.job:
+        return f"skipped: {trial.skipped}"
+    if trial.job.error:
+        return f"FAILED: {trial.job.error}"
+    times = f"{duration(trial.job.seconds)}, {duration(trial.job.model_seconds)} of it on the model"
+    card = "" if trial.card_gib is None else f", {trial.card_gib:.1f} GiB on the card"
+    return f"ok in {times}; peak {trial.host_gib:.1f} GiB in host memory{card}"
 
 
 def _table(title: str, rows: list[report.Row]) -> None:
