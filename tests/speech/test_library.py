@@ -143,7 +143,7 @@ def test_a_newer_format_is_named_and_left_whole(library, sample, tmp_path):
         ({"version": "../../x"}, {}, "damaged"),
         ({"embedding": [1, 2]}, {}, "has 2 numbers"),
         ({"embedding": []}, {}, "not an exported voice"),
-        ({"embedding": []}, {"clip.flac": "words"}, "not a sound"),
+        ({"embedding": []}, {"clip.flac": "words"}, "clip.flac is"),
         ({"embedding": []}, {"clip.flac": bytes(21_000_000)}, "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

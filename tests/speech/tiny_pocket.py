@@ -1,4 +1,4 @@
-"""`python -m tests.speech.tiny_pocket FOLDER` writes the released pocket-tts, shrunk and with random weights."""
+"""`python -m tests.speech.tiny_pocket FOLDER` writes pocket-tts, shrunk and with random weights."""
 
 import string
 import sys

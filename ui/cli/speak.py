@@ -16,7 +16,7 @@ from backend.requests.speech.voice import Voice, cloned_voice, make_sample
 from backend.studio import LOCAL, Studio
 from backend.tasks.speech.report import REPORT
 from backend.voices.library import Library
-from ui.cli.jobs import check_output, follow, open_studio, save
+from ui.cli.jobs import check_output, conclude, open_studio, save, watch
 
 VOICE_HELP = f"A saved voice, a Piper name such as {piper.DEFAULT}, or SPEAKER=VOICE. Can be repeated."
 CONSENT = "By giving it you confirm that its speaker consents to being cloned."
@@ -34,7 +34,7 @@ def speak(
     embedding: Annotated[Path | None, Option(help=f"192 numbers, in place of a clip. {CONSENT}")] = None,
     save_as: Annotated[str | None, Option(help="Keeps the cloned voice under this name.")] = None,
     emotion: Annotated[str, Option(help="happy, angry or sad.")] = "",
-    speed: Annotated[str, Option(help="slow, medium or fast.")] = "",
+    speed: Annotated[str, Option(help="slow, medium, fast, or a factor such as 1.1.")] = "",
     pitch: Annotated[str, Option(help="low, medium or high.")] = "",
     dialect: Annotated[str, Option(help="cantonese.")] = "",
     style: Annotated[str, Option(help="The delivery, in your own words.")] = "",
@@ -95,7 +95,8 @@ def _voices(
 
 def _deliver(studio: Studio, request: object, wanted: dict[str, Path]) -> None:
     """A job that lost some lines fails, but still has the others to give."""
-    job = follow(studio, request)
+    job = watch(studio, request)
     if job.result and REPORT in job.result.files:
         for name, path in wanted.items():
             save(studio, job, name, path)
+    conclude(job)

@@ -1,11 +1,14 @@
 """Speech from any model: vLLM-Omni's route, which the Piper and pocket-tts runners answer too."""
 
 import base64
+import io
 import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+import soundfile
 
 from backend.catalog import ming
 from backend.engine.server import Server
@@ -51,8 +54,10 @@ class Speaker:
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         response = await self._server.post("/v1/audio/speech", json={**body, "response_format": "wav"})
-        if not response.content.startswith(b"RIFF"):
-            raise self._server.error("its answer was not a WAV file")
+        try:
+            soundfile.info(io.BytesIO(response.content))
+        except soundfile.LibsndfileError:
+            raise self._server.error("its answer was not a WAV file") from None
         return response.content
 
 

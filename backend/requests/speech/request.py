@@ -101,9 +101,7 @@ def revise(lineup: Lineup, request: SpeechRequest, number: int, text: str | None
     new = [replace(old, retakes=old.retakes + 1)]
     if text is not None and clean(text) != old.text:
         check_size(len(text) + sum(len(line.text) for line in lines) - len(old.text), lineup.settings)
-        first, *rest = parse_script(text, plain=True).lines
-        new = [replace(old, text=first.text, pause=first.pause or old.pause)]
-        new += [replace(line, id=old.id, row=old.row, speaker=old.speaker) for line in rest]
+        new = _reworded(old, text, unused_repeat=max(line.repeat for line in lines) + 1)
     passages: list[Passage] = []
     for passage in request.passages:
         revised = [each for line in passage for each in (new if line is old else [line])]
@@ -111,6 +109,22 @@ def revise(lineup: Lineup, request: SpeechRequest, number: int, text: str | None
     revision = replace(request, passages=tuple(passages))
     _check_length(Script(revision.lines), lineup.settings)
     return revision
+
+
+def in_format(request: SpeechRequest, format: str) -> SpeechRequest:
+    options = replace(request.options, format=format)
+    _check_options(options)
+    return replace(request, options=options)
+
+
+def _reworded(old: Line, text: str, unused_repeat: int) -> list[Line]:
+    first, *rest = parse_script(text, plain=True).lines
+    if not first.scripted_pause:
+        first = replace(first, pause=old.pause, scripted_pause=old.scripted_pause)
+    return [
+        replace(line, row=old.row, speaker=old.speaker, repeat=unused_repeat + line.repeat)
+        for line in (first, *rest)
+    ]
 
 
 def _passages(lines: Iterable[Line], options: Options) -> tuple[Passage, ...]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,12 +28,12 @@ _LENGTH = re.compile(r"\[ ?pause[ :=]*(?:(\d*[.,]?\d+) ?(ms|s|secs?|seconds?)?)?
 class Line:
     """One sentence, or part of a long one."""
 
-    id: int  # lasts through edits, so that the other lines keep their takes
     row: int  # where its paragraph starts in the text, from 1
     speaker: str
     text: str
     pause: float  # seconds of silence before it
     scripted_pause: bool = False
+    repeat: int = 0  # tells it from other lines with the same words, so that each has its own takes
     retakes: int = 0  # how often the user has asked for it again
 
 
@@ -133,6 +134,7 @@ def _continues(above: str, row: str) -> bool:
 def _script(paragraphs: list[_Paragraph]) -> Script:
     lines: list[Line] = []
     pauses: list[float] = []
+    repeats: Counter[str] = Counter()
     for paragraph in paragraphs:
         gap = _TURN_GAP if lines else 0.0
         for piece in _pieces(paragraph):
@@ -140,7 +142,8 @@ def _script(paragraphs: list[_Paragraph]) -> Script:
                 pauses.append(piece)
                 continue
             pause = sum(pauses) if pauses else gap
-            lines.append(Line(len(lines), paragraph.row, paragraph.speaker, piece, pause, bool(pauses)))
+            lines.append(Line(paragraph.row, paragraph.speaker, piece, pause, bool(pauses), repeats[piece]))
+            repeats[piece] += 1
             pauses, gap = [], _SENTENCE_GAP
     return Script(tuple(lines), sum(pauses))
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from backend.catalog import ming
 from backend.catalog.model import Model
 from backend.engine.clients.speaker import Reference, Speaker
@@ -19,6 +21,7 @@ from backend.media.transcript import join_lines
 from backend.requests.speech.request import Passage, SpeechRequest
 from backend.requests.speech.sentences import expected_seconds
 from backend.requests.speech.voice import Voice
+from backend.tasks.speech.report import take_name
 
 NEVER_STOPPED = "The model did not stop, so this line was cut off."
 SILENT = "The model returned silence."
@@ -39,13 +42,29 @@ class Take:
     attempts: int = 1  # how many takes it is the best of
 
     @property
+    def text(self) -> str:
+        return join_lines(line.text for line in self.passage)
+
+    @property
     def faults(self) -> list[Difference]:
-        return [difference for line in self.differences for difference in line if difference.is_fault]
+        return _faults(self.differences)
+
+    def problem(self, index: int | None = None) -> str:
+        """Why it needs attention, or why one line of its passage does. Empty if it does not."""
+        faults = _faults(self.differences if index is None else self.differences[index : index + 1])
+        return self.flaw or (f"Still wrong: {'; '.join(map(str, faults))}." if faults else "")
+
+
+def _faults(verdict: Verdict) -> list[Difference]:
+    return [difference for line in verdict for difference in line if difference.is_fault]
 
 
 class Booth:
-    def __init__(self, request: SpeechRequest, references: Mapping[Voice, Reference], work: Work) -> None:
-        self._request, self._work = request, work
+    def __init__(
+        self, request: SpeechRequest, references: Mapping[Voice, Reference], folder: Path, work: Work
+    ) -> None:
+        self._request, self._folder, self._work = request, folder, work
+        self._numbers = {passage: number for number, passage in enumerate(request.passages)}
         self._voices = dict(request.cast)
         self._references = {speaker: references[voice] for speaker, voice in request.cast}
         self._failures: Counter[Model] = Counter()
@@ -61,7 +80,7 @@ class Booth:
             raise  # the studio makes room and runs the job again
         except ModelError as error:
             return Take(passage, key, None, flaw=str(error))
-        file = self._work.folder / f"line-{key[:16]}.wav"
+        file = self._folder / take_name(self._numbers[passage], key)
         returned, kept = await asyncio.to_thread(mix.write_line, wav, limit, self._request.rate, file)
         if not kept:
             return Take(passage, key, None, flaw=SILENT)
@@ -100,8 +119,8 @@ class Booth:
         speakers = self._voices if options.podcast else [passage[0].speaker]
         voices = [self._voices[speaker] for speaker in speakers]
         cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
-        words = [(line.id, line.speaker, line.text, line.retakes) for line in passage]
-        return hashlib.sha256(repr((cast, words, options.style, attempt)).encode()).hexdigest()
+        words = [(line.speaker, line.text, line.repeat, line.retakes) for line in passage]
+        return hashlib.sha256(to_json((cast, words, options.style.chosen, attempt))).hexdigest()
 
 
 def max_seconds(passage: Passage, pace: float) -> float:

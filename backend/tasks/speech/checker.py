@@ -1,11 +1,10 @@
 """Listens to takes, and has a line taken again when it drops, adds or repeats words.
 
-Whisper costs about as much for one line as for half a minute, so lines are first heard several at a time.
-One that seems wrong is heard again by itself, and is only retaken if it still does.
+Lines are first heard several at a time. One that seems wrong is heard again by itself, and is only
+retaken if it still does.
 """
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,26 +12,12 @@ from pydantic import TypeAdapter
 
 from backend.errors import ModelError
 from backend.jobs.work import Work
-from backend.media import mix
-from backend.media.audio import SPEECH_RATE
 from backend.media.differences import differences_by_line
 from backend.requests.speech.request import SpeechRequest
 from backend.tasks.speech.booth import NEVER_STOPPED, SILENT, Booth, Take, Verdict
-from backend.tasks.speech.listening import WINDOW_SECONDS, hear
+from backend.tasks.speech.listening import hear, joined
 
 _VERDICT = TypeAdapter(Verdict)
-_GAP = 0.3  # seconds between lines that are heard together
-
-
-async def in_batches(takes: AsyncIterable[Take]) -> AsyncIterator[list[Take]]:
-    """Neighbouring takes, as many as the recognizer hears at once."""
-    batch: list[Take] = []
-    async for take in takes:
-        if batch and sum(each.seconds + _GAP for each in batch) + take.seconds + _GAP > WINDOW_SECONDS:
-            yield batch
-            batch = []
-        batch.append(take)
-    yield batch
 
 
 class Checker:
@@ -82,8 +67,7 @@ class Checker:
         }
 
     async def _listen(self, takes: list[Take]) -> dict[str, Verdict]:
-        files = [take.file for take in takes if take.file]
-        samples = await asyncio.to_thread(mix.read_joined, files, _GAP, SPEECH_RATE)
+        samples = await asyncio.to_thread(joined, takes)
         language = self._request.language(takes[0].passage)
         heard = await hear(samples, language, self._request.listener, self._work)
         found = iter(differences_by_line([line.text for take in takes for line in take.passage], heard))

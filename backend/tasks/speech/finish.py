@@ -2,75 +2,94 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+from backend.errors import ModelError
 from backend.jobs.job import Result
 from backend.jobs.work import Work
 from backend.media.captions import shaping, writers
 from backend.media.mix import write_mix
-from backend.media.transcript import Segment
+from backend.media.transcript import Segment, Word, spread_words
 from backend.requests.speech.request import SpeechRequest
-from backend.requests.speech.sentences import expected_seconds
 from backend.tasks.speech.booth import Take
 from backend.tasks.speech.report import REPORT, SpokenLine, write_report
+from backend.tasks.speech.word_times import Words, estimated_words, measured_words
 
 _NAMED_IN_NOTES = 5
 
+Placed = tuple[SpokenLine, Words]  # on the recording's clock
+
 
 async def finish(request: SpeechRequest, takes: list[Take], notes: list[str], work: Work) -> Result:
+    words = await _words(takes, request, work)
     parts: list[Path | float] = []
-    lines: list[SpokenLine] = []
+    placed: list[Placed] = []
     now = 0.0
     for take in takes:
         pause = take.passage[0].pause
         parts += [pause, take.file] if take.file else [pause]
-        lines += _placed(take, now + pause, len(lines) + 1)
+        placed += _placed(take, words[take.key], now + pause, len(placed) + 1)
         now += pause + take.seconds
     recording = work.folder / f"speech.{request.options.format}"
     await write_mix([*parts, request.closing_pause], request.rate, recording, work.scratch)
-    captions = await asyncio.to_thread(
-        _write_captions, lines, request.language(takes[0].passage), work.folder
-    )
+    style = shaping.style_for(request.language(takes[0].passage))
+    captions = await asyncio.to_thread(_write_captions, placed, style, work.folder)
+    lines = [line for line, _ in placed]
     await asyncio.to_thread(write_report, lines, work.folder / REPORT)
     return Result((recording.name, *captions, REPORT), notes=(*notes, *_problems(lines)))
 
 
-def _placed(take: Take, start: float, first_number: int) -> Iterator[SpokenLine]:
-    """Within a podcast's passage, the time is shared out by the length of the lines."""
-    stretch = take.seconds / sum(expected_seconds(line.text) for line in take.passage)
+async def _words(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
+    """An estimate is close within a sentence, but only listening finds where a podcast changes speaker."""
+    if request.options.podcast and request.options.check:
+        with suppress(ModelError):  # the check has said so
+            return await measured_words(takes, request, work)
+    return {take.key: estimated_words(take) for take in takes}
+
+
+def _placed(take: Take, words: Words, start: float, first_number: int) -> Iterator[Placed]:
+    remaining = (replace(word, start=start + word.start, end=start + word.end) for word in words)
     for index, line in enumerate(take.passage):
-        end = start + stretch * expected_seconds(line.text)
-        differences = take.differences[index] if take.differences else ()
-        is_wrong = any(difference.is_fault for difference in differences)
-        yield SpokenLine(
+        own = tuple(islice(remaining, len(spread_words(line.text, 0, 0))))
+        spoken = SpokenLine(
             number=first_number + index,
             speaker=line.speaker,
             text=line.text,
-            start=round(start, 3),
-            end=round(end, 3),
+            start=round(own[0].start if index else start, 3),
+            end=round(own[-1].end if index + 1 < len(take.passage) else start + take.seconds, 3),
             file=take.file.name if take.file else None,
             takes=take.attempts,
-            problem=take.flaw or ("The words that were heard are not the script's." if is_wrong else ""),
-            differences=tuple(map(str, differences)),
+            problem=take.problem(index),
+            differences=tuple(map(str, take.differences[index] if take.differences else ())),
         )
-        start = end
+        yield spoken, own
 
 
-def _write_captions(lines: list[SpokenLine], language: str, folder: Path) -> tuple[str, str]:
+def _write_captions(placed: list[Placed], style: shaping.Style, folder: Path) -> tuple[str, str]:
     turns, speaker = [], ""
-    for line in (line for line in lines if line.file):
-        name = f"{line.speaker}: " if line.speaker not in (speaker, "") else ""
-        turns.append(Segment(line.start, line.end, name + line.text))
-        speaker = line.speaker
-    cues = shaping.shape(turns, shaping.style_for(language))
+    for line, words in placed:
+        if line.file:
+            if line.speaker not in (speaker, ""):
+                words = (_with_name(line.speaker, words[0]), *words[1:])
+            turns.append(Segment(line.start, line.end, line.text, words))
+            speaker = line.speaker
+    cues = shaping.shape(turns, style)
     (folder / "speech.srt").write_text(writers.srt(cues), encoding="utf-8")
     (folder / "speech.vtt").write_text(writers.vtt(cues), encoding="utf-8")
     return "speech.srt", "speech.vtt"
 
 
+def _with_name(speaker: str, first: Word) -> Word:
+    """As one word, so that a name never gets a caption to itself."""
+    return replace(first, text=f"{speaker}: {first.text}")
+
+
 def _problems(lines: list[SpokenLine]) -> Iterator[str]:
     flagged = [line for line in lines if line.problem]
     for line in flagged[:_NAMED_IN_NOTES]:
-        yield f"Line {line.number}: {line.problem} {'; '.join(line.differences)}".strip()
+        yield f"Line {line.number}: {line.problem}"
     if len(flagged) > _NAMED_IN_NOTES:
         yield f"{len(flagged) - _NAMED_IN_NOTES} more lines need attention."

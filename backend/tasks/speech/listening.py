@@ -1,26 +1,49 @@
-"""What the small CPU Whisper hears in a line or a clip."""
+"""What the small CPU Whisper hears. It costs about as much for one line as for half a minute."""
 
 import asyncio
+from collections.abc import AsyncIterable, AsyncIterator
 
 from backend.catalog.model import Model
+from backend.catalog.whisper import WINDOW_SECONDS
 from backend.engine.clients.recognizer import Recognizer
 from backend.jobs.work import Work
+from backend.media import mix
 from backend.media.audio import SPEECH_RATE, Samples
 from backend.media.pauses import pieces
 from backend.media.transcript import join_lines
+from backend.tasks.speech.booth import Take
 
-WINDOW_SECONDS = 30.0  # what Whisper hears at once
+GAP = 0.3  # seconds before each of the takes that are heard together
 
 
-async def hear(samples: Samples, language: str, listener: Model, work: Work) -> str:
-    """An empty `language` is detected."""
+async def hear(
+    samples: Samples, language: str, listener: Model, work: Work, longest: float = WINDOW_SECONDS
+) -> str:
+    """An empty `language` is detected. What lasts over `longest` seconds is heard in pieces."""
     parts = [samples]
-    if len(samples) > WINDOW_SECONDS * SPEECH_RATE:
-        parts = await asyncio.to_thread(
-            lambda: [piece.samples for piece in pieces([samples], WINDOW_SECONDS)]
-        )
+    if len(samples) > longest * SPEECH_RATE:
+        parts = await asyncio.to_thread(lambda: [piece.samples for piece in pieces([samples], longest)])
     texts = []
     for part in parts:
         async with work.turn(listener, Recognizer) as recognizer:
             texts.append((await recognizer.transcribe(part, language=language)).text)
     return join_lines(texts)
+
+
+def joined(takes: list[Take]) -> Samples:
+    return mix.read_joined([take.file for take in takes if take.file], GAP, SPEECH_RATE)
+
+
+def fits_with(batch: list[Take], take: Take) -> bool:
+    return sum(GAP + each.seconds for each in (*batch, take)) + GAP <= WINDOW_SECONDS
+
+
+async def in_batches(takes: AsyncIterable[Take]) -> AsyncIterator[list[Take]]:
+    """Neighbouring takes, as many as the recognizer hears at once."""
+    batch: list[Take] = []
+    async for take in takes:
+        if batch and not fits_with(batch, take):
+            yield batch
+            batch = []
+        batch.append(take)
+    yield batch

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from backend.catalog import ming
 from backend.catalog.model import Model
+from backend.catalog.whisper import WINDOW_SECONDS
 from backend.engine.clients.speaker import Encoder, Reference
 from backend.errors import ModelError, Refused
 from backend.jobs.files import write_atomically
@@ -37,6 +38,8 @@ class Prepared:
 
 
 _PREPARED = TypeAdapter(Prepared)
+# In a full window Whisper may skip whole sentences, and a transcript would then be cut in the wrong place.
+_CAREFUL_SECONDS = 10
 
 
 async def transcribe_reference(request: ReferenceRequest, work: Work) -> Result:
@@ -61,9 +64,8 @@ async def prepare(voice: Voice, request: SpeechRequest, work: Work) -> Prepared:
     if voice.can.takes_embedding and (
         options.podcast or options.style.chosen or not prepared.reference.transcript
     ):
-        with suppress(
-            ModelError
-        ):  # a remote server's checkpoint may be out of reach; it then embeds the clip
+        # A remote server's checkpoint may be out of reach; that server then embeds the clip itself.
+        with suppress(ModelError):
             embedded = await once("embedding", partial(_embed, prepared.reference.clip, voice.model, work))
             reference = replace(prepared.reference, embedding=embedded.reference.embedding)
             prepared = replace(prepared, reference=reference)
@@ -96,7 +98,7 @@ async def _trim(clip: Path, transcript: str, voice: Voice, listener: Model, work
     notes: tuple[str, ...] = (part.cut_note,) if part.cut_note else ()
     if not (transcript and part.cut_note):
         return Prepared(Reference(part.wav, transcript), notes)
-    heard = await _words_in(part.wav, listener, work)
+    heard = await _words_in(part.wav, listener, work, _CAREFUL_SECONDS)
     opening = await asyncio.to_thread(opening_that_matches, transcript, heard)
     if opening is None:
         notes += ("The transcript does not match the clip, so the recognizer's own was used.",)
@@ -120,7 +122,7 @@ async def _embed(wav: bytes, model: Model, work: Work) -> Prepared:
         return Prepared(Reference(embedding=await encoder.embed(wav_bytes(samples, ming.EMBEDDING_RATE))))
 
 
-async def _words_in(wav: bytes, listener: Model, work: Work) -> str:
+async def _words_in(wav: bytes, listener: Model, work: Work, longest: float = WINDOW_SECONDS) -> str:
     samples = await asyncio.to_thread(read_wav, wav, SPEECH_RATE)
     has_speech = await asyncio.to_thread(speech_spans, samples)  # Whisper finds words in any noise
-    return await hear(samples, "", listener, work) if has_speech else ""
+    return await hear(samples, "", listener, work, longest) if has_speech else ""

@@ -1,9 +1,13 @@
-"""Each line's place in the recording and what the check made of it. Stored with the job, as JSON."""
+"""What a speech job stores: a file for each take, and a report of each line's place and problems."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter
+
+from backend.jobs.job import Result
+from backend.requests.speech.request import Passage, SpeechRequest
 
 REPORT = "lines.json"
 
@@ -22,6 +26,20 @@ class SpokenLine:
 
 
 _LINES = TypeAdapter(list[SpokenLine])
+
+
+def take_name(passage: int, key: str) -> str:
+    return f"take-{passage}-{key[:16]}.wav"
+
+
+def takes_so_far(
+    request: SpeechRequest, result: Result, find: Callable[[str], Path]
+) -> list[tuple[Passage, str]]:
+    """Each passage that has been spoken, with its file's name. `find` gives the path of a job's file."""
+    names: Iterable[str] = result.files
+    if REPORT in names:
+        names = dict.fromkeys(line.file for line in read_report(find(REPORT)) if line.file)
+    return [(request.passages[int(name.split("-")[1])], name) for name in names]
 
 
 def write_report(lines: list[SpokenLine], path: Path) -> None:

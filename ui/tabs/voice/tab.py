@@ -71,6 +71,7 @@ def build(page: Page) -> None:
     cast.follow(text, delivery.plain, shelf.changed)
     shelf.connect(view, cloning.save_event, cloning.saved)
     page.offer("voice.text", text)
+    page.offer("voice.changed", shelf.changed)
 
 
 def _script_field() -> tuple[gr.Textbox, gr.UploadButton]:
