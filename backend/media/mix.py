@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from backend.media import ffmpeg
-from backend.media.audio import Samples
+from backend.media.audio import Samples, wav_bytes
 from backend.media.loudness import level, resample
 from backend.media.provenance import AI_GENERATED
 
@@ -61,7 +61,7 @@ def write_line(wav: bytes, max_seconds: float, rate: int, target: Path) -> tuple
     samples = read_wav(wav, rate)
     line = trim_silence(samples[: round(max_seconds * rate)], rate)
     if len(line):
-        soundfile.write(target, level(line, rate), rate, subtype="PCM_16")
+        target.write_bytes(wav_bytes(level(line, rate), rate))
     return len(samples) / rate, len(line) / rate
 
 

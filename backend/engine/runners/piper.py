@@ -10,6 +10,7 @@ import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from backend.catalog.model import Model
+from backend.engine.runners.piper_graph import with_fast_vocoder
 from backend.engine.runners.serve import Call, Handlers, serve
 from backend.media.audio import wav_bytes
 
@@ -37,7 +38,9 @@ def _session(weights: Path) -> onnxruntime.InferenceSession:
     # Other voices and the recognizer want the cores that spinning threads would hold.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # no two lines have the same length
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        with_fast_vocoder(weights), options, providers=["CPUExecutionProvider"]
+    )
 
 
 if __name__ == "__main__":
