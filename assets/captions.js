@@ -3,50 +3,44 @@
 (() => {
   const EDITOR = `
     <select class="captions-which" aria-label="Recording"></select>
-    <div class="captions-desk">
-      <div class="captions-stage"><p class="captions-now"><span></span></p></div>
-      <div class="captions-sheet">
-        <div class="captions-search">
-          <input type="search" name="find" placeholder="Find" aria-label="Find">
-          <input type="text" name="replace" placeholder="Replace with" aria-label="Replace with">
-          <button data-do="replaceAll">Replace all</button>
-        </div>
-        <div class="captions-rows" role="list"></div>
+    <div class="captions-stage"><p class="captions-now"></p></div>
+    <div class="captions-sheet">
+      <div class="captions-search">
+        <input type="search" name="find" placeholder="Find" aria-label="Find">
+        <input type="text" name="replace" placeholder="Replace with" aria-label="Replace with">
+        <button data-do="replaceAll">Replace all</button>
+      </div>
+      <div class="captions-line">
         <p class="captions-count" role="status"></p>
+        <label><input type="checkbox" name="whole" checked>Whole words</label>
+      </div>
+      <div class="captions-rows" role="list"></div>
+      <div class="captions-tools">
+        <button data-do="split" title="Split this caption at the cursor">Split</button>
+        <button data-do="merge" title="Merge this caption with the next">Merge</button>
+        <button data-do="add" title="Add a caption after this one">Add</button>
+        <button data-do="drop" title="Delete this caption">Delete</button>
+        <button data-do="undo">Undo</button>
+        <button data-do="save">Save edits</button>
       </div>
     </div>
-    <div class="downloads"></div>
-    <div class="captions-actions">
-      <button data-do="save">Save edits</button>
-      <button data-do="undo">Undo</button>
-      <button data-do="addTrack" title="Players can switch it off; the video is not encoded again">Add as a soft track</button>
-      <button data-do="burn">Burn into the video</button>
-    </div>`;
+    <div class="captions-exports"><h3>Download</h3><div class="downloads"></div></div>`;
 
   const ROW = document.createElement("template");
   ROW.innerHTML = `<div class="cue" role="listitem">
     <input type="text" name="start" aria-label="Start" inputmode="decimal">
     <input type="text" name="end" aria-label="End" inputmode="decimal">
     <textarea name="text" aria-label="Caption" rows="2" dir="auto"></textarea>
-    <button data-do="split" aria-label="Split at the cursor" title="Split at the cursor">✂</button>
-    <button data-do="deleteCue" aria-label="Delete this caption" title="Delete this caption">✕</button>
   </div>`;
 
-  function showTime(seconds) {
-    const text = new Date(Math.round(seconds * 1000)).toISOString().slice(14, 23);
-    return seconds >= 3600 ? `${Math.floor(seconds / 3600)}:${text}` : text;
-  }
-
-  // Takes 75.5, 1:15.5 and 00:01:15,500. Anything else is NaN.
-  function readTime(text) {
-    if (!/^(\d+:){0,2}\d+([.,]\d*)?$/.test(text.trim())) return NaN;
-    return text.replace(",", ".").split(":").reduce((total, part) => total * 60 + Number(part), 0);
-  }
-
-  // A phrase is found whatever its case, and across a line break.
-  function patternFor(phrase) {
-    return new RegExp(phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "gi");
-  }
+  // `ending` tells each one's file among a job's results.
+  const EXPORTS = [
+    ...["srt", "vtt", "txt", "json"].map((suffix) => ({ label: suffix.toUpperCase(), ending: `.${suffix}` })),
+    { label: "Video with a soft track", ending: ".captioned.", onVideo: "soft", title: "Quick, and viewers can switch the captions off" },
+    { label: "Video with captions burned in", ending: ".burned.", onVideo: "burned", title: "Slower, and they show everywhere" },
+  ];
+  const UNDO_STEPS = 100;
+  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
   // What one editor leaves for the next after a save: where the person was, and what they asked for.
   let handover = {};
@@ -61,49 +55,64 @@
       const documents = await (await fetch(base + this.getAttribute("src"))).json();
       if (base !== this.base) return;
       this.documents = documents;
-      this.saved = documents.map(({ transcript }) => transcript.segments.map(({ start, end, text }) => ({ start, end, text })));
-      // Unsaved edits outlast a reload.
-      this.cues = JSON.parse(sessionStorage.getItem(base)) ?? structuredClone(this.saved);
+      this.saved = JSON.stringify(documents.map(({ transcript }) => transcript.segments), ["start", "end", "text"]);
+      this.cues = JSON.parse(sessionStorage.getItem(base) ?? this.saved); // unsaved edits outlast a reload
       this.history = [];
       this.build();
     }
 
     part(name) { return this.querySelector(`.captions-${name}`); }
+    field(name) { return this.querySelector(`[name=${name}]`); }
+    button(action) { return this.querySelector(`[data-do=${action}]`); }
     get document() { return this.documents[this.index]; }
+    get names() { return this.documents.map(({ name }) => name).join("/"); }
     get shown() { return this.cues[this.index]; }
-    get isEdited() { return JSON.stringify(this.cues) !== JSON.stringify(this.saved); }
-    get phrase() { return this.querySelector("[name=find]").value.trim(); }
+    get rows() { return this.part("rows").children; }
 
     build() {
-      const resumed = handover.names === this.documents.map(({ name }) => name).join("/") ? handover : {};
+      const resumed = handover.names === this.names && handover.base !== this.base ? handover : {};
       handover = {};
+      sessionStorage.removeItem(resumed.base);
       this.innerHTML = EDITOR;
       this.part("which").append(...this.documents.map(({ name }) => new Option(name)));
       this.part("which").hidden = this.documents.length < 2;
-      this.onclick = (event) => this.clicked(event);
+      this.onclick = ({ target }) => target.dataset.do && this[target.dataset.do]();
       this.oninput = ({ target }) => this.typed(target);
-      this.onchange = ({ target }) => target.matches(".cue input") && this.settle(target);
+      this.part("rows").addEventListener("focusin", ({ target }) => this.entered(target.closest(".cue")));
+      this.part("rows").onchange = ({ target }) => target.localName === "input" && this.settle(target);
+      this.field("replace").onkeydown = ({ key, isComposing }) => key === "Enter" && !isComposing && this.replaceAll();
       this.open(resumed.index ?? 0);
-      this.part("rows").scrollTop = resumed.scroll ?? 0;
-      if (this.player) this.player.currentTime = resumed.time ?? 0;
-      if (resumed.download) this.querySelector(`.download[href$="${resumed.download}"]`)?.click();
+      if (this.player && resumed.time) this.player.time = resumed.time;
+      else if (this.rows[resumed.top]) this.scrollRows(this.rows[resumed.top], 0);
+      this.querySelector(`.download[href][data-ending="${resumed.ending}"]`)?.click();
     }
 
     open(index) {
       this.part("which").selectedIndex = this.index = index;
-      const { player, shows_picture, is_video, files } = this.document;
-      this.player?.remove();
-      this.player = player && Object.assign(document.createElement(shows_picture ? "video" : "audio"), {
-        src: this.base + player, controls: true, playsInline: true, preload: "metadata",
-      });
-      for (const moved of ["timeupdate", "seeking"]) this.player?.addEventListener(moved, () => this.follow());
-      this.part("stage").append(this.player ?? "");
-      this.dataset.player = this.player?.localName ?? "none";
-      this.querySelector(".downloads").replaceChildren(...files.map((name) => Object.assign(document.createElement("a"), {
-        className: "download", href: this.base + encodeURIComponent(name), download: name, textContent: name,
-      })));
-      for (const action of ["addTrack", "burn"]) this.querySelector(`[data-do=${action}]`).hidden = !is_video;
+      const { player, shows_picture, is_video } = this.document;
+      this.player?.element.remove();
+      this.player = player && new QuartetCaptionPlayer(this.base + player, shows_picture, () => this.follow());
+      this.part("stage").append(this.player?.element ?? "");
+      this.dataset.player = this.player?.element.localName ?? "none";
+      const offered = EXPORTS.filter(({ onVideo }) => is_video || !onVideo);
+      this.querySelector(".downloads").replaceChildren(...offered.map((kind) => this.exportOf(kind)));
+      this.place = -1; // of the cue that the tools act on
       this.draw();
+    }
+
+    // A link to the file. One that is not made yet, or lacks the edits, is made first.
+    exportOf({ label, ending, onVideo = "", title = "" }) {
+      const { name, files } = this.document;
+      const file = files.find((file) => file.startsWith(name + ending));
+      const link = Object.assign(document.createElement(file ? "a" : "button"), { className: "download", textContent: label, title });
+      if (file) Object.assign(link, { href: this.base + encodeURIComponent(file), download: file });
+      link.dataset.ending = ending;
+      link.onclick = (event) => {
+        if (file && !this.isEdited) return;
+        event.preventDefault();
+        this.save(onVideo, ending);
+      };
+      return link;
     }
 
     draw() {
@@ -111,121 +120,134 @@
       for (const cue of this.shown) {
         const row = Object.assign(ROW.content.firstChild.cloneNode(true), { cue });
         const [start, end, text] = row.children;
-        [start.value, end.value, text.value] = [showTime(cue.start), showTime(cue.end), cue.text];
+        [start.value, end.value, text.value] = [quartetCues.showTime(cue.start), quartetCues.showTime(cue.end), cue.text];
         rows.append(row);
       }
       this.part("rows").replaceChildren(rows);
+      this.player?.show(this.shown);
       this.changed();
     }
 
-    changed() {
-      const pattern = this.phrase && patternFor(this.phrase);
-      let found = 0;
-      [...this.part("rows").children].forEach((row, n) => {
-        const matches = pattern ? (row.cue.text.match(pattern)?.length ?? 0) : 0;
-        found += matches;
-        if (!row.contains(document.activeElement)) row.toggleAttribute("hidden", Boolean(pattern) && !matches);
-        const warning = this.warning(row.cue, this.shown[n + 1]);
-        if (row.title !== warning) row.title = warning;
-      });
-      this.part("count").textContent = `${this.shown.length} captions` + (pattern ? `, ${found} found` : "");
-      const isEdited = this.isEdited;
-      this.querySelector("[data-do=save]").hidden = !isEdited;
-      this.querySelector("[data-do=undo]").hidden = !this.history.length;
-      if (isEdited) sessionStorage.setItem(this.base, JSON.stringify(this.cues));
-      else sessionStorage.removeItem(this.base);
-      this.follow();
+    search(wholeWords = this.field("whole").checked) {
+      const phrase = this.field("find").value.trim();
+      const pattern = phrase && quartetCues.pattern(phrase, wholeWords);
+      return pattern && { pattern, ...quartetCues.find(this.shown, pattern) };
     }
 
-    warning(cue, next) {
-      if (cue.end <= cue.start) return "Ends before it starts";
-      if (next && next.start < cue.end) return "Overlaps the next caption";
-      return cue.text.length > this.document.fastest * (cue.end - cue.start) ? "Too fast to read" : "";
+    changed() {
+      const found = this.search();
+      [...this.rows].forEach((row, n) => {
+        // The row being typed in stays, even once it no longer matches.
+        if (!row.contains(document.activeElement)) row.toggleAttribute("hidden", Boolean(found) && !found.places.has(n));
+        row.classList.toggle("chosen", n === this.place);
+        const warning = quartetCues.warning(row.cue, this.shown[n + 1], this.document.fastest);
+        if (row.title !== warning) row.title = warning;
+      });
+      const draft = JSON.stringify(this.cues);
+      this.isEdited = draft !== this.saved;
+      const usable = {
+        split: this.shown[this.place], drop: this.shown[this.place], merge: this.place >= 0 && this.shown[this.place + 1],
+        replaceAll: found?.count, undo: this.history.length, save: this.isEdited,
+      };
+      for (const [action, can] of Object.entries(usable)) this.button(action).disabled = !can;
+      this.part("count").textContent = this.summary(found);
+      this.follow();
+      if (this.isEdited) sessionStorage.setItem(this.base, draft);
+      else sessionStorage.removeItem(this.base);
+    }
+
+    summary(found) {
+      if (!found) return [counted(this.shown.length, "caption"), this.rows[this.place]?.title].filter(Boolean).join(" · ");
+      const inside = this.search(false).count - found.count;
+      return `${found.count} found` + (inside ? `, and ${inside} inside other words` : "");
     }
 
     follow() {
-      const time = this.player ? this.player.currentTime + 0.002 : -1;
-      const rows = this.part("rows");
-      const row = rows.children[this.shown.findLastIndex(({ start, end }) => start <= time && time < end)];
-      this.part("now").firstChild.textContent = row?.cue.text ?? "";
-      if (row === this.current) return;
-      this.current?.removeAttribute("aria-current");
-      this.current = row;
+      const time = this.player?.time ?? -1;
+      const row = this.rows[this.shown.findLastIndex(({ start, end }) => start <= time && time < end)];
+      this.part("now").textContent = row?.cue.text ?? "";
+      if (row === this.playing) return;
+      this.playing?.removeAttribute("aria-current");
+      this.playing = row;
       row?.setAttribute("aria-current", "true");
-      if (row && !this.player.paused && !rows.contains(document.activeElement)) {
-        rows.scrollTop = row.offsetTop - rows.clientHeight / 3;
-      }
+      // The table keeps up with the player, but never moves under someone who is working in it.
+      if (row && !row.hidden && !this.part("sheet").contains(document.activeElement)) this.scrollRows(row, 1 / 3);
     }
 
-    clicked(event) {
-      const { target } = event;
-      const row = target.closest(".cue");
-      if (target.dataset.do) this[target.dataset.do](row);
-      else if (row && this.player && row !== this.current) this.player.currentTime = row.cue.start;
-      else if (target.matches(".download") && this.isEdited) {
-        event.preventDefault();
-        const onVideo = /\.burned\.mp4$/.test(target.download) ? "burned" : /\.captioned\.\w+$/.test(target.download) ? "soft" : "";
-        this.send(onVideo, `.${target.download.split(".").pop()}`);
-      }
+    scrollRows(row, shareAbove) { this.part("rows").scrollTop = row.offsetTop - shareAbove * this.part("rows").clientHeight; }
+
+    entered(row) {
+      if (!row) return;
+      this.place = this.shown.indexOf(row.cue);
+      this.isTyping = false;
+      if (this.player && row !== this.playing) this.player.time = row.cue.start;
+      this.changed();
     }
 
     typed(field) {
       if (field === this.part("which")) return this.open(field.selectedIndex);
       const cue = field.closest(".cue")?.cue;
-      const value = field.name === "text" ? field.value : readTime(field.value);
-      if (cue && !Number.isNaN(value)) cue[field.name] = value;
-      if (cue) field.ariaInvalid = String(Number.isNaN(value));
+      if (cue) {
+        const value = field.name === "text" ? field.value : quartetCues.readTime(field.value);
+        field.ariaInvalid = String(Number.isNaN(value));
+        if (Number.isNaN(value)) return;
+        if (!this.isTyping) this.remember(); // all that is typed in one field is one step to undo
+        this.isTyping = true;
+        cue[field.name] = value;
+        this.player?.update(cue);
+      }
       this.changed();
     }
 
     // A time that could not be read goes back to the last one that could.
     settle(field) {
-      field.value = showTime(field.closest(".cue").cue[field.name]);
+      field.value = quartetCues.showTime(field.closest(".cue").cue[field.name]);
       field.ariaInvalid = "false";
     }
 
-    edit(change) {
-      this.history.push(structuredClone(this.cues));
-      change(this.shown);
-      this.draw();
-    }
+    remember() { this.history = [...this.history.slice(-UNDO_STEPS), JSON.stringify(this.cues)]; }
 
     undo() {
-      this.cues = this.history.pop();
+      this.cues = JSON.parse(this.history.pop());
       this.draw();
     }
 
-    deleteCue(row) { this.edit((cues) => cues.splice(cues.indexOf(row.cue), 1)); }
-
-    split({ cue, children }) {
-      const cursor = children.text.selectionStart;
-      const middle = cue.text.length >> 1;
-      const at = cursor > 0 && cursor < cue.text.length ? cursor : middle + Math.max(0, cue.text.slice(middle).search(/\s/));
-      const time = Number((cue.start + ((cue.end - cue.start) * at) / (cue.text.length || 1)).toFixed(3));
-      const halves = [
-        { start: cue.start, end: time, text: cue.text.slice(0, at).trim() },
-        { start: time, end: cue.end, text: cue.text.slice(at).trim() },
-      ];
-      this.edit((cues) => cues.splice(cues.indexOf(cue), 1, ...halves));
+    // Puts `cues` in place of `count` others, and the cursor in the last of them.
+    splice(at, count, ...cues) {
+      this.remember();
+      this.shown.splice(at, count, ...cues);
+      this.place = -1;
+      this.draw();
+      if (cues.length) this.enter(at + cues.length - 1, "text");
     }
+
+    enter(place, name) {
+      this.rows[place].hidden = false;
+      this.rows[place].children[name].focus();
+    }
+
+    split() { this.splice(this.place, 1, ...quartetCues.split(this.shown[this.place], this.rows[this.place].children.text.selectionStart)); }
+    merge() { this.splice(this.place, 2, quartetCues.merge(this.shown[this.place], this.shown[this.place + 1])); }
+    add() { this.splice(this.place + 1, 0, quartetCues.between(this.shown[this.place], this.shown[this.place + 1])); }
+    drop() { this.splice(this.place, 1); }
 
     replaceAll() {
-      if (!this.phrase) return;
-      const [pattern, replacement] = [patternFor(this.phrase), this.querySelector("[name=replace]").value];
-      // A line break inside the phrase is kept, so that the two lines do not become one long one.
-      const put = (old) => (old.includes("\n") ? replacement.replace(/ |$/, "\n") : replacement);
-      this.querySelector("[name=find]").value = "";
-      this.edit((cues) => cues.forEach((cue) => (cue.text = cue.text.replace(pattern, put).replace("\n ", "\n"))));
+      const found = this.search();
+      if (!found?.count) return;
+      this.remember();
+      quartetCues.replace(this.shown, found.pattern, this.field("replace").value);
+      this.field("find").value = this.field("replace").value = "";
+      this.draw();
+      this.part("count").textContent = `Replaced ${found.count} in ${counted(found.places.size, "caption")}`;
     }
 
-    save() { this.send(""); }
-    addTrack() { this.send("soft"); }
-    burn() { this.send("burned"); }
-
-    send(onVideo, download) {
-      const names = this.documents.map(({ name }) => name).join("/");
-      handover = { names, download, index: this.index, scroll: this.part("rows").scrollTop, time: this.player?.currentTime };
-      const detail = this.cues.map((cues, n) => ({ cues, on_video: n === this.index ? onVideo : "" }));
+    save(onVideo = "", ending = "") {
+      const backwards = this.shown.findIndex(({ start, end }) => end <= start);
+      if (backwards >= 0) return this.enter(backwards, "end");
+      const { base, names, index } = this;
+      const top = [...this.rows].findIndex((row) => row.offsetTop >= this.part("rows").scrollTop);
+      handover = { base, names, index, ending, top, time: this.player?.element.currentTime };
+      const detail = this.cues.map((cues, n) => ({ cues, on_video: n === index ? onVideo : "" }));
       document.dispatchEvent(new CustomEvent("quartet-save-captions", { detail }));
     }
   }

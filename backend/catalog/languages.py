@@ -20,3 +20,20 @@ LANGUAGES = {
     "bo": "Tibetan", "tr": "Turkish", "tk": "Turkmen", "uk": "Ukrainian", "ur": "Urdu", "uz": "Uzbek",
     "vi": "Vietnamese", "cy": "Welsh", "yi": "Yiddish", "yo": "Yoruba",
 }  # fmt: skip
+
+# ISO 639-2, by which a video names the language of a track.
+TRACK_CODES = {
+    "af": "afr", "sq": "sqi", "am": "amh", "ar": "ara", "hy": "hye", "as": "asm", "az": "aze", "ba": "bak",
+    "eu": "eus", "be": "bel", "bn": "ben", "bs": "bos", "br": "bre", "bg": "bul", "yue": "zho", "ca": "cat",
+    "zh": "zho", "hr": "hrv", "cs": "ces", "da": "dan", "nl": "nld", "en": "eng", "et": "est", "fo": "fao",
+    "fi": "fin", "fr": "fra", "gl": "glg", "ka": "kat", "de": "deu", "el": "ell", "gu": "guj", "ht": "hat",
+    "ha": "hau", "haw": "haw", "he": "heb", "hi": "hin", "hu": "hun", "is": "isl", "id": "ind", "it": "ita",
+    "ja": "jpn", "jw": "jav", "kn": "kan", "kk": "kaz", "km": "khm", "ko": "kor", "lo": "lao", "la": "lat",
+    "lv": "lav", "ln": "lin", "lt": "lit", "lb": "ltz", "mk": "mkd", "mg": "mlg", "ms": "msa", "ml": "mal",
+    "mt": "mlt", "mi": "mri", "mr": "mar", "mn": "mon", "my": "mya", "ne": "nep", "no": "nor", "nn": "nno",
+    "oc": "oci", "ps": "pus", "fa": "fas", "pl": "pol", "pt": "por", "pa": "pan", "ro": "ron", "ru": "rus",
+    "sa": "san", "sr": "srp", "sn": "sna", "sd": "snd", "si": "sin", "sk": "slk", "sl": "slv", "so": "som",
+    "es": "spa", "su": "sun", "sw": "swa", "sv": "swe", "tl": "tgl", "tg": "tgk", "ta": "tam", "tt": "tat",
+    "te": "tel", "th": "tha", "bo": "bod", "tr": "tur", "tk": "tuk", "uk": "ukr", "ur": "urd", "uz": "uzb",
+    "vi": "vie", "cy": "cym", "yi": "yid", "yo": "yor",
+}  # fmt: skip

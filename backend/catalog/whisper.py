@@ -10,6 +10,9 @@ LISTENER_DEFAULT = "openai/whisper-base"
 WINDOW_SECONDS = 30  # all that it hears at once
 HINT_BYTES = 400  # names and jargon share the decoder's 448 tokens with the transcript
 
+# Its tokenizer spells these scripts a letter or a byte at a time, so 30 s of them overrun the decoder.
+_SPELLED_OUT = frozenset("am as bn bo gu hi hy ka km kn lo ml mr my ne pa sa si ta te th yi".split())  # noqa: SIM905
+
 _FILES = ("*.json", "*.txt", "model.safetensors", "model-*.safetensors")
 _LEGACY_FILES = ("pytorch_model.bin", "pytorch_model-*.bin")
 
@@ -26,6 +29,11 @@ ON_CPU = Family(
     legacy_files=_LEGACY_FILES,
     converts=True,
 )
+
+
+def longest_piece(language: str) -> int:
+    """The seconds of speech whose text fits in the decoder."""
+    return 10 if language in _SPELLED_OUT else WINDOW_SECONDS
 
 
 def translates(name: str) -> bool:

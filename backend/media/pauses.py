@@ -38,6 +38,10 @@ class Piece:
     phrases: tuple[tuple[int, int], ...]  # the runs of speech, as ranges of this piece's frames
 
     @property
+    def seconds(self) -> float:
+        return len(self.samples) / SPEECH_RATE
+
+    @property
     def start(self) -> float:
         return self._time(self.phrases[0][0])
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from backend.media import ffmpeg
-from backend.media.probe import Media, source
+from backend.media.probe import Media, Track, source
 
 # Container: the suffix that tells a browser its type, and the sound that browsers take in it.
 _AS_IT_IS = {
@@ -14,13 +14,15 @@ _AS_IT_IS = {
     "flac": (".flac", ("flac",)),
     "ogg": (".ogg", ("opus", "vorbis")),
     "mov": (".mp4", ("aac", "mp3")),
+    "matroska": (".webm", ("opus", "vorbis")),
 }
-_PICTURES = ("h264", "hevc", "vp9", "av1")
+_WEBM_PICTURES = ("vp8", "vp9", "av1")
+_MP4_PICTURES = ("h264", "hevc", "vp9", "av1")
 
 
 def shows_picture(media: Media) -> bool:
     """Other codecs would have to be encoded again, which takes longer than the transcript."""
-    return media.picture is not None and media.picture.codec in _PICTURES
+    return media.picture is not None and (media.picture.codec in _MP4_PICTURES or _plays_as_it_is(media))
 
 
 def suffix(media: Media) -> str:
@@ -29,23 +31,39 @@ def suffix(media: Media) -> str:
 
 async def write(path: Path, media: Media, track: int, target: Path) -> None:
     if _plays_as_it_is(media):
-        return await asyncio.to_thread(_link, path, target)
+        return await link(path, target)
     picture = ("-map", "0:V:0", "-c:v", "copy") if shows_picture(media) else ()
     await ffmpeg.run(
-        *("-fflags", "+genpts", *source(path), *picture, "-map", f"0:a:{track}"),
-        *("-af", "aresample=24000:async=1:first_pts=0", "-ac", 1 if media.tracks[track].is_mono else 2),
-        *("-c:a", "aac", "-aac_coder", "fast", "-movflags", "+faststart", ffmpeg.file(target)),
+        *(
+            "-fflags",
+            "+genpts",
+            *source(path),
+            *picture,
+            "-map",
+            f"0:a:{track}",
+            *_sound(media.tracks[track]),
+        ),
+        *("-movflags", "+faststart", ffmpeg.file(target)),
     )
+
+
+async def link(path: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(path)
+    except OSError:  # another file system, or one without links
+        await asyncio.to_thread(shutil.copyfile, path, target)
+
+
+def _sound(track: Track) -> tuple[object, ...]:
+    if track.codec == "aac":
+        return "-c:a", "copy"
+    resampled = "-af", "aresample=24000:async=1:first_pts=0", "-ac", 1 if track.is_mono else 2
+    return *resampled, "-c:a", "aac", "-aac_coder", "fast"
 
 
 def _plays_as_it_is(media: Media) -> bool:
     _, codecs = _AS_IT_IS.get(media.container, ("", ()))
     has_one_good_track = len(media.tracks) == 1 and media.tracks[0].codec in codecs
-    return has_one_good_track and media.duration is not None and (not media.picture or shows_picture(media))
-
-
-def _link(path: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(path)
-    except OSError:  # another file system, or one without links
-        shutil.copyfile(path, target)
+    pictures = _WEBM_PICTURES if media.container == "matroska" else _MP4_PICTURES
+    has_no_bad_picture = media.picture is None or media.picture.codec in pictures
+    return has_one_good_track and has_no_bad_picture and media.duration is not None

@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from backend.errors import Refused
-from backend.jobs.job import Job
+from backend.media.captions.on_video import soft_suffix
 from backend.media.captions.writers import WRITERS
-from backend.requests.transcription.captioning import from_files
+from backend.requests.transcription.captioning import Captioning, from_files
 from backend.requests.transcription.options import OnVideo, Options
 from backend.requests.transcription.question import question
-from backend.studio import LOCAL, Studio
+from backend.requests.transcription.transcription import Transcription
+from backend.studio import LOCAL
 from ui.cli.jobs import check_output, follow, lineup, open_studio, save
 
 
@@ -59,18 +60,68 @@ def transcribe(
         style=style,
         on_video=_ON_VIDEO.get(kind, ""),
     )
-    if ask is not None and kind is not Format.TXT:
-        raise Refused(f"An answer is plain text, not {kind}; leave --format out.")
-    request = from_files(files, options, lineup()) if ask is None else question(files, ask, options, lineup())
-    expected = len(getattr(request, "recordings", files)) + len(getattr(request, "skipped", ()))
-    _prepare(out, kind, several=expected > 1, sources=files)
+    if ask is not None:
+        if kind is not Format.TXT:
+            raise Refused(f"An answer is plain text, not {kind}; leave --format out.")
+        _run(question(files, ask, options, lineup()), kind, _Destination(out, files, several=False))
+        return
+    request = from_files(files, options, lineup())
+    expected = len(files) if isinstance(request, Transcription) else 1
+    destination = _Destination(out, files, several=expected > 1)
+    if kind in _ON_VIDEO:
+        destination.check_video(_video_suffix(request, kind))
+    if _run(request, kind, destination) < expected:
+        raise typer.Exit(2)  # the notes have said which file, and why
+
+
+class _Destination:
+    """Standard output, a file or a folder. It is checked before the work, so that none is lost."""
+
+    def __init__(self, out: Path | None, sources: list[Path], several: bool) -> None:
+        self._out, self._several = out, several
+        self._sources = [source for source in sources if source.exists()]
+        if out is None or out.is_dir():
+            return
+        if not several:
+            check_output(out)
+            self._spare_sources(out)
+        elif out.exists() or out.suffix.removeprefix(".").lower() in (*WRITERS, "mp4", "mov", "mkv"):
+            raise Refused(f"Several files cannot all go to {out}; give -o a folder.")
+        else:
+            out.mkdir(parents=True)
+
+    def check_video(self, suffix: str) -> None:
+        if self._out is None:
+            raise Refused("A video cannot go to standard output; give -o a file or a folder.")
+        if not self._out.is_dir() and self._out.suffix.lower() != suffix:
+            raise Refused(f"This video will be a {suffix} file; give -o a name that ends in {suffix}.")
+
+    def path_for(self, name: str) -> Path | None:
+        if self._out and self._out.is_dir():
+            return self._spare_sources(self._out / name)
+        return self._out
+
+    def print(self, file: Path) -> None:
+        heading = f"==> {file.name} <==\n" if self._several else ""
+        sys.stdout.buffer.write(heading.encode() + file.read_bytes())
+
+    def _spare_sources(self, path: Path) -> Path:
+        if path.exists() and any(map(path.samefile, self._sources)):
+            raise Refused(f"{path} is also an input; give -o another name.")
+        return path
+
+
+def _run(request: object, kind: Format, destination: _Destination) -> int:
+    """Returns how many results it handed over."""
     with open_studio() as studio:
         job = follow(studio, request)
-        results = [name for name in (job.result.files if job.result else ()) if _is_of(kind, name)]
-        for name in results:
-            _hand_over(studio, job, name, out, heading=expected > 1)
-    if len(results) < expected and ask is None:
-        raise typer.Exit(2)  # the notes have said which file, and why
+        names = [name for name in (job.result.files if job.result else ()) if _is_of(kind, name)]
+        for name in names:
+            if path := destination.path_for(name):
+                save(studio, job, name, path)
+            else:
+                destination.print(studio.file(job.id, name, LOCAL))
+    return len(names)
 
 
 def _format_of(out: Path | None) -> Format:
@@ -80,32 +131,11 @@ def _format_of(out: Path | None) -> Format:
     return Format(suffix) if suffix in WRITERS else Format.TXT
 
 
+def _video_suffix(request: Transcription | Captioning, kind: Format) -> str:
+    video = request.recordings[0]
+    return soft_suffix(video.path, video.media) if video and kind is Format.SOFT else ".mp4"
+
+
 def _is_of(kind: Format, name: str) -> bool:
     suffix = name.rpartition(".")[2]
     return suffix not in WRITERS if kind in _ON_VIDEO else suffix == kind
-
-
-def _prepare(out: Path | None, kind: Format, several: bool, sources: list[Path]) -> None:
-    if out is None:
-        if kind in _ON_VIDEO:
-            raise Refused("A video cannot go to standard output; give -o a file or a folder.")
-    elif several and not out.is_dir():
-        if out.exists() or out.suffix.removeprefix(".") in WRITERS:
-            raise Refused(f"Several files cannot all go to {out}; give -o a folder.")
-        out.mkdir(parents=True)
-    elif not out.is_dir():
-        check_output(out)
-        if out.exists() and any(out.samefile(source) for source in sources):
-            raise Refused(f"{out} is also an input; give -o another name.")
-
-
-def _hand_over(studio: Studio, job: Job, name: str, out: Path | None, heading: bool) -> None:
-    if out is None:
-        title = f"==> {name} <==\n" if heading else ""
-        sys.stdout.buffer.write(title.encode() + studio.file(job.id, name, LOCAL).read_bytes())
-        return
-    target = out / name if out.is_dir() else out
-    if Path(name).suffix[1:] not in WRITERS and target.suffix.lower() != Path(name).suffix:
-        target = target.with_suffix(Path(name).suffix)
-        print(f"The video's format is {target.suffix}, so it is in {target}.", file=sys.stderr)
-    save(studio, job, name, target)

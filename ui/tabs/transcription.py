@@ -159,7 +159,7 @@ def _edit(studio: Studio, job_id: str, owner: str, sent: str) -> Captioning:
         edits = _EDITS.validate_json(sent)
     except ValidationError as error:
         raise Refused("The edits could not be read; check the captions' text and times.") from error
-    return edited(studio.job(job_id, owner).request, studio.file(job_id, DOCUMENTS, owner), edits)
+    return edited(studio.job(job_id, owner).request, edits, lambda name: studio.file(job_id, name, owner))
 
 
 def _render(job: Job) -> str:

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,8 +42,12 @@ class Recognizer:
         hint: str = "",
         translate: bool = False,
         word_times: bool = False,
+        sampling: Mapping[str, float] | None = None,
     ) -> Heard:
-        """`hint` holds names to spell right. It and `translate` (to English) are Whisper's alone."""
+        """`hint` holds names to spell right. It and `translate` (to English) are Whisper's alone.
+
+        `sampling` holds vLLM's own parameters, which replace ours.
+        """
         fields = {
             "language": language,
             "prompt": _SPECIAL_TOKEN.sub(" ", hint),
@@ -53,6 +57,7 @@ class Recognizer:
             "temperature": "0",
             # Voxtral's context is long enough for a model that repeats itself to go on for minutes.
             "max_completion_tokens": "1000" if self._server.model.family == voxtral.FAMILY else "",
+            **{name: str(value) for name, value in (sampling or {}).items()},
         }
         return await self._send("translations" if translate else "transcriptions", samples, fields)
 
@@ -71,14 +76,15 @@ class Recognizer:
         """In tokens. A small card gives Voxtral less than its full context."""
         return int((await self._server.get("/v1/models")).json()["data"][0]["max_model_len"])
 
-    async def ask(self, clips: Sequence[bytes], question: str, max_tokens: int) -> tuple[str, bool]:
+    async def ask(self, clips: Sequence[bytes], question: str, salt: str) -> tuple[str, bool]:
         """Voxtral's answer about WAV clips, and whether it reached its end."""
         content: list[dict[str, Any]] = [
             {"type": "input_audio", "input_audio": {"data": base64.b64encode(clip).decode(), "format": "wav"}}
             for clip in clips
         ]
         message = {"role": "user", "content": [*content, {"type": "text", "text": question}]}
-        body = {"messages": [message], "max_tokens": max_tokens, "temperature": 0.2, "top_p": 0.95}
+        sampling = {"max_tokens": voxtral.ANSWER_TOKENS, "temperature": 0.2, "top_p": 0.95}
+        body = {"messages": [message], "cache_salt": salt, **sampling}
         choice = (await self._server.post("/v1/chat/completions", json=body)).json()["choices"][0]
         return (choice["message"]["content"] or "").strip(), choice["finish_reason"] != "length"
 

@@ -61,6 +61,7 @@ def load(folder: Path, model: Model) -> Handlers:
         "/v1/audio/translations": partial(transcribe, task="translate"),
         "/v1/audio/languages": lambda call: {"text": "", "language": hear(call).language},
         "/v1/audio/alignments": align,
+        "/detokenize": lambda call: {"prompt": whisper.detokenize(call.fields["tokens"])},
     }
 
 

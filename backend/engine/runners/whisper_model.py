@@ -73,12 +73,19 @@ class Whisper:
         begins = path[np.diff(path[:, 0], prepend=-1) > 0, 1] * _STEP_SECONDS
         return _words(clip.tokenizer, tokens, begins.tolist())
 
+    def detokenize(self, tokens: list[int]) -> str:
+        if unknown := [token for token in tokens if not 0 <= token < self._vocabulary.get_vocab_size()]:
+            raise ValueError(f"token id {unknown[0]} is out of its vocabulary")
+        return str(self._vocabulary.decode(tokens, skip_special_tokens=False))
+
     def _generate(self, clip: Clip, hint: str, **search: float) -> list[int]:
         tokenizer = clip.tokenizer
         before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[:_HINT_TOKENS]] if hint else []
         prompt = [*before, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        # CTranslate2 writes at most half of max_length, which would cut fast speech short.
+        length = 2 * (_CONTEXT_TOKENS - len(prompt))
         result = self._model.generate(
-            clip.encoded, [prompt], max_length=_CONTEXT_TOKENS, suppress_tokens=self._suppressed, **search
+            clip.encoded, [prompt], max_length=length, suppress_tokens=self._suppressed, **search
         )
         return [token for token in result[0].sequences_ids[0] if token < tokenizer.eot]
 
@@ -89,6 +96,8 @@ class Whisper:
         return str(likeliest).strip("<|>")
 
     def _tokenizer(self, language: str, task: str) -> Any:
+        if language == "yue" and self._vocabulary.token_to_id("<|yue|>") is None:
+            language = "zh"  # before large-v3, Whisper heard Cantonese as Chinese
         return Tokenizer(self._vocabulary, self._model.is_multilingual, task, language)
 
 

@@ -6,12 +6,13 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from backend.catalog.languages import TRACK_CODES
 from backend.errors import Refused
 from backend.media import ffmpeg
 from backend.media.captions.shaping import Style
 from backend.media.captions.writers import WORD_JOINER, srt, tidy, timestamp
 from backend.media.probe import Media, source
-from backend.media.transcript import Segment
+from backend.media.transcript import Segment, Transcript
 
 _SCRIPT = "captions.ass"  # a fixed name in the working folder, so that no user's text enters a filter
 _CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
@@ -24,14 +25,16 @@ def soft_suffix(video: Path, media: Media) -> str:
     return ".mov" if video.suffix.lower() == ".mov" else ".mp4"
 
 
-async def add_track(video: Path, cues: Sequence[Segment], target: Path, scratch: Path) -> None:
+async def add_track(video: Path, captions: Transcript, target: Path, scratch: Path) -> None:
+    """The picture and every audio track are copied as they are."""
     track = scratch / "track.srt"
     # A player's own decoder drops whatever stands between braces, so these are their full-width twins.
-    track.write_text(srt(cues).replace("{", "｛").replace("}", "｝"), encoding="utf-8")
+    track.write_text(srt(captions.segments).replace("{", "｛").replace("}", "｝"), encoding="utf-8")
     codec = ("copy",) if target.suffix == ".mkv" else ("mov_text", "-movflags", "+faststart")
     await ffmpeg.run(
         *("-fflags", "+genpts", *source(video), "-f", "srt", "-i", ffmpeg.file(track)),
         *("-map", "0:V:0", "-map", "0:a", "-map", "1", "-c", "copy", "-c:s", *codec),
+        *("-metadata:s:s:0", f"language={TRACK_CODES.get(captions.language, 'und')}"),
         *("-disposition:s:0", "default", ffmpeg.file(target)),
     )
 
@@ -83,8 +86,10 @@ def _script(cues: Sequence[Segment], style: Style, media: Media) -> str:
     """ASS on a canvas 1000 high, with type small enough for a full line to fit across it."""
     width = round(1000 * (media.picture.aspect if media.picture else 1))
     is_social = style.lines == 1
-    size = round(min(80 if is_social else 56, width / (13 if is_social else 24)))
-    margin = 160 if is_social else 60
+    side = round(0.08 * width)
+    size = round(min(80 if is_social else 56, (width - 2 * side) / (12 if is_social else 20)))
+    # Apps draw their own buttons over the foot of an upright video.
+    margin = 220 if width < 1000 else 160 if is_social else 60
     events = "".join(
         f"Dialogue: {timestamp(cue.start)[:-1]},{timestamp(cue.end)[:-1]},Default,{_escaped(cue.text)}\n"
         for cue in cues
@@ -94,7 +99,7 @@ def _script(cues: Sequence[Segment], style: Style, media: Media) -> str:
         "[V4+ Styles]\nFormat: Name,Fontname,Fontsize,PrimaryColour,OutlineColour,Bold,ScaleX,ScaleY,"
         "BorderStyle,Outline,Alignment,MarginL,MarginR,MarginV,Encoding\n"
         f"Style: Default,Arial,{size},&H00FFFFFF,&H00000000,{-is_social},100,100,"
-        f"1,{size / 16},2,20,20,{margin},-1\n"
+        f"1,{size / 16},2,{side},{side},{margin},-1\n"
         f"[Events]\nFormat: Start,End,Style,Text\n{events}"
     )
 

@@ -46,7 +46,7 @@ def shape(turns: Iterable[Segment], style: Style = STYLES["standard"]) -> tuple[
 
 
 def reading_warning(cues: Sequence[Segment], style: Style) -> str | None:
-    hurried = [cue for cue in cues if len(cue.one_line) > style.fastest * (cue.end - cue.start)]
+    hurried = [cue for cue in cues if len(cue.one_line) > style.fastest * (cue.end - cue.start + 0.01)]
     if not hurried:
         return None
     return (

@@ -1,12 +1,12 @@
 """A request to write captions that already exist: opened from a file, or edited. It needs no model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from backend.catalog.lineup import Lineup
 from backend.errors import Refused
-from backend.media.captions.document import read_documents
+from backend.media.captions.document import DOCUMENTS, read_documents
 from backend.media.captions.reader import MOST_CUES, read_captions
 from backend.media.captions.writers import tidy
 from backend.media.transcript import Segment, Transcript
@@ -26,6 +26,7 @@ class Draft:
     transcript: Transcript
     recording: Recording | None = None
     on_video: OnVideo = ""
+    player: Path | None = None  # a copy for browsers, if an earlier job has made one
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,11 @@ def _opened(paths: Sequence[Path], options: Options, lineup: Lineup) -> Captioni
     return Captioning((draft,), style_name(options.style), options.playable)
 
 
-def edited(request: Transcription | Captioning, documents: Path, edits: Sequence[Edit]) -> Captioning:
-    """`documents` is what `request`'s job left for the editor, and `edits` has one entry for each."""
+def edited(
+    request: Transcription | Captioning, edits: Sequence[Edit], result: Callable[[str], Path]
+) -> Captioning:
+    """`result` finds a file of `request`'s job by name. `edits` has one entry for each of its documents."""
+    documents = result(DOCUMENTS)
     earlier = read_documents(documents)
     if len(edits) != len(earlier):
         raise Refused("These edits belong to other captions; reload the page.")
@@ -86,7 +90,8 @@ def edited(request: Transcription | Captioning, documents: Path, edits: Sequence
         source = request.recordings[document.source]
         check_picture(source, edit.on_video)
         transcript = replace(document.transcript, segments=_in_order(edit.cues))
-        drafts.append(Draft(document.name, transcript, source, edit.on_video))
+        player = result(document.player) if document.player else None
+        drafts.append(Draft(document.name, transcript, source, edit.on_video, player))
     return Captioning(tuple(drafts), request.style, request.playable, documents)
 
 

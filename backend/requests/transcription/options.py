@@ -9,6 +9,7 @@ from backend.media.captions.shaping import STYLES
 from backend.requests.transcription.recording import Recording
 
 OnVideo: TypeAlias = Literal["", "soft", "burned"]
+Sampling: TypeAlias = tuple[tuple[str, int | float], ...]  # vLLM's own parameters, already checked
 
 # Codes that Whisper spells differently from the standard.
 _ALIASES = {"jv": "jw", "nb": "no", "iw": "he", "fil": "tl", "mandarin": "zh"}
@@ -26,6 +27,7 @@ class Options:
     style: str = ""  # empty means the language's own
     on_video: OnVideo = ""
     playable: bool = False  # keep a copy that a browser plays
+    sampling: Sampling = ()
 
 
 def language_code(given: str) -> str:

@@ -9,7 +9,14 @@ from backend.catalog.languages import LANGUAGES
 from backend.catalog.lineup import Lineup
 from backend.catalog.model import Model
 from backend.errors import Refused
-from backend.requests.transcription.options import OnVideo, Options, check_picture, language_code, style_name
+from backend.requests.transcription.options import (
+    OnVideo,
+    Options,
+    Sampling,
+    check_picture,
+    language_code,
+    style_name,
+)
 from backend.requests.transcription.recording import Recording, recording
 
 MOST_FILES = 200
@@ -29,6 +36,7 @@ class Transcription:
     style: str
     on_video: OnVideo
     playable: bool
+    sampling: Sampling = ()
 
     @property
     def title(self) -> str:
@@ -56,6 +64,7 @@ def transcription(paths: Sequence[Path], options: Options, lineup: Lineup) -> Tr
         style=style_name(options.style),
         on_video=options.on_video,
         playable=options.playable,
+        sampling=options.sampling,
     )
 
 

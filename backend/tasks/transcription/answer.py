@@ -15,6 +15,7 @@ from backend.jobs.work import Work
 from backend.media.audio import SPEECH_RATE, Samples, wav_bytes
 from backend.media.pauses import Piece, pieces
 from backend.media.transcript import clock
+from backend.requests.prompts.salt import cache_salt
 from backend.requests.transcription.question import Question
 from backend.tasks.transcription.names import file_stem
 from backend.tasks.transcription.reading import Reading
@@ -79,7 +80,9 @@ def _part(held: list[Piece]) -> Part:
 async def _ask(request: Question, part: Part, work: Work) -> tuple[str, bool]:
     async def make() -> bytes:
         async with work.turn(request.model, Recognizer) as recognizer:
-            return _REPLY.dump_json(await recognizer.ask(part.clips, request.text, voxtral.ANSWER_TOKENS))
+            return _REPLY.dump_json(
+                await recognizer.ask(part.clips, request.text, cache_salt(work.job.owner))
+            )
 
     return _REPLY.validate_json(await work.keep(request.model, (request.text, part.start, part.end), make))
 

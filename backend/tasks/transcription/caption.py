@@ -16,7 +16,7 @@ async def caption(request: Captioning, work: Work) -> Result:
     drafts = await asyncio.to_thread(_timed, request)
     for number, draft in enumerate(drafts):
         if draft.recording:
-            await delivery.prepare_player(number, draft.recording)
+            await delivery.prepare_player(number, draft.recording, draft.player)
         await delivery.add(number, draft)
     # Last, so that the edits are safe whatever becomes of the video.
     for number, draft in enumerate(drafts):

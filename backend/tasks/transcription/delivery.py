@@ -37,7 +37,8 @@ class Delivery:
     def preview(self, unfinished: Transcript) -> None:
         self._work.publish(replace(self.result(), text=txt(unfinished).strip()))
 
-    async def prepare_player(self, number: int, recording: Recording) -> None:
+    async def prepare_player(self, number: int, recording: Recording, made: Path | None = None) -> None:
+        """`made` is the copy that an earlier job wrote."""
         if not self._playable:
             return
         name = f"editor/{number}{playable.suffix(recording.media)}"
@@ -45,7 +46,10 @@ class Delivery:
         target.parent.mkdir(exist_ok=True)
         target.unlink(missing_ok=True)  # a replayed job may find a link to its input here
         try:
-            await playable.write(recording.path, recording.media, recording.track, target)
+            if made:
+                await playable.link(made, target)
+            else:
+                await playable.write(recording.path, recording.media, recording.track, target)
             self._players[number] = name
         except FfmpegError:
             self.notes.append(f"{recording.path.name} cannot be played here; the captions are not affected.")
@@ -94,7 +98,7 @@ class Delivery:
         self._work.report("Adding the caption track")
         suffix = on_video.soft_suffix(recording.path, recording.media)
         target = self._work.folder / f"{document.name}.captioned{suffix}"
-        await on_video.add_track(recording.path, document.transcript.segments, target, self._work.scratch)
+        await on_video.add_track(recording.path, document.transcript, target, self._work.scratch)
         return target
 
     async def _burn(self, document: Document, recording: Recording) -> Path:

@@ -4,12 +4,11 @@ import asyncio
 import zlib
 from dataclasses import replace
 
-from backend.catalog.model import Model
+from backend.catalog import whisper
 from backend.engine.clients.recognizer import HEARD, Heard, Recognizer
 from backend.jobs.work import Work
-from backend.media.audio import SPEECH_RATE
-from backend.media.pauses import Piece
-from backend.media.transcript import Segment, join_words, spread_words
+from backend.media.pauses import Piece, pieces
+from backend.media.transcript import Segment, Word, join_words, spread_words
 from backend.requests.transcription.transcription import Transcription
 
 
@@ -21,23 +20,31 @@ class Hearing:
 
     async def hear(self, piece: Piece) -> Segment | None:
         """Call it for the pieces in order; the calls may overlap."""
-        heard = await self._in_its_language(piece)
-        words = heard.words or spread_words(heard.text, 0, len(piece.samples) / SPEECH_RATE)
-        if not any(letter.isalnum() for letter in heard.text):
-            return None
-        placed = tuple(map(piece.place, words))
-        return Segment(placed[0].start, placed[-1].end, join_words(placed), placed)
+        words = await self._words(piece)
+        return Segment(words[0].start, words[-1].end, join_words(words), words) if words else None
 
-    async def _in_its_language(self, piece: Piece) -> Heard:
-        if self.language:
-            return await self._kept(piece, self.language)
+    async def _words(self, piece: Piece) -> tuple[Word, ...]:
+        """On the clock of whatever the piece was cut from."""
+        heard = None if self.language else await self._while_detecting(piece)
+        longest = whisper.longest_piece("en" if self._request.translate else self.language)
+        if piece.seconds > longest:
+            parts = await asyncio.to_thread(lambda: list(pieces([piece.samples], longest)))
+            return tuple([piece.place(word) for part in parts for word in await self._words(part)])
+        if heard is None or heard.language != self.language:
+            heard = await self._kept(piece, self.language)
+        if not any(letter.isalnum() for letter in heard.text):
+            return ()
+        return tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
+
+    async def _while_detecting(self, piece: Piece) -> Heard | None:
+        """Returns once the language is known, with whatever was heard of this piece in the meantime."""
         if self._detection is None:
             self._detection = self._work.spawn(self._detect(piece))
             return await self._detection
         # The CPU Whisper would idle a worker while it waited, so it guesses; a wrong guess is heard again.
         guess = await self._kept(piece, "") if self._request.model.family.runner else None
         await self._detection
-        return guess if guess and guess.language == self.language else await self._kept(piece, self.language)
+        return guess
 
     async def _detect(self, piece: Piece) -> Heard:
         heard = await self._kept(piece, "")
@@ -49,8 +56,9 @@ class Hearing:
             return HEARD.dump_json(await self._recognize(piece, language))
 
         request = self._request
-        key = (piece.start, zlib.crc32(piece.samples.data), language, request.names, request.translate)
-        return HEARD.validate_json(await self._work.keep(request.model, (*key, request.word_times), make))
+        asked = language, request.names, request.translate, request.word_times, request.sampling
+        key = piece.start, zlib.crc32(piece.samples.data), asked
+        return HEARD.validate_json(await self._work.keep(request.model, key, make))
 
     async def _recognize(self, piece: Piece, language: str) -> Heard:
         """The CPU Whisper does it all in one call. What a model on vLLM cannot do, the listener does."""
@@ -58,8 +66,7 @@ class Hearing:
         if not language and not request.model.family.runner:
             async with work.turn(request.listener, Recognizer) as listener:
                 language = await listener.identify(piece.samples)
-        model = request.model_for(language)
-        heard = await self._transcribe(piece, model, language)
+        heard = await self._transcribe(piece, language)
         if request.word_times and heard.text and not heard.words:
             async with work.turn(request.listener, Recognizer) as listener:
                 words = await listener.align(
@@ -68,8 +75,9 @@ class Hearing:
             heard = replace(heard, words=words)
         return replace(heard, language=language or heard.language)
 
-    async def _transcribe(self, piece: Piece, model: Model, language: str) -> Heard:
+    async def _transcribe(self, piece: Piece, language: str) -> Heard:
         request = self._request
+        model = request.model_for(language)
         async with self._work.turn(model, Recognizer) as recognizer:
             return await recognizer.transcribe(
                 piece.samples,
@@ -77,4 +85,5 @@ class Hearing:
                 hint=request.names,
                 translate=request.translate,
                 word_times=request.word_times and model.family.runner is not None,
+                sampling=dict(request.sampling),
             )
