@@ -1,0 +1,63 @@
+"""Checks a JSON object against a model, and puts the first fault into a sentence."""
+
+import json
+import re
+import reprlib
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from backend.errors import Refused
+
+
+class Fields(BaseModel):
+    """A null is a field that was not given. An unknown field is refused, never dropped."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any], inside: str = "") -> Self:
+        given = {name: value for name, value in values.items() if value is not None}
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = str(first["loc"][0])
+            name = f"{inside}.{key[:40]}" if inside else key[:40]
+            if first["type"] == "missing":
+                raise Refused(f"{name} is missing; add it.") from error
+            if first["type"] == "extra_forbidden":
+                known = ", ".join(cls.model_fields)
+                raise Refused(f"{name} is not taken here; leave it out, or use one of {known}.") from error
+            cure = cls._cure(key) or re.sub(r"^(Input|String|List)\b", "it", first["msg"])
+            raise Refused(f"{name} cannot be {reprlib.repr(given.get(key))}; {cure}.") from error
+
+    @classmethod
+    def _cure(cls, key: str) -> str | None:
+        """For a field with several forms, where pydantic would tell of the first alone."""
+        field = cls.model_fields.get(key)
+        return field.description if field else None
+
+
+def load_json(text: str | bytes) -> Any:
+    """Raises JSONDecodeError for bad syntax, so that the caller can say where."""
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+        json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeError as error:
+        raise Refused("The JSON has a broken character, or is not UTF-8; correct it.") from error
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise Refused("The JSON is nested too deeply or has a huge number; simplify it.") from error
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in found:
+            raise Refused(f"{reprlib.repr(name)} is given twice in one object; keep one.")
+        found[name] = value
+    return found
