@@ -4,6 +4,7 @@ import gradio as gr
 
 from backend.studio import Studio
 from ui import header, history, privacy
+from ui.api import endpoints
 from ui.page import Page
 from ui.tabs import image, transcription, video, voice
 from ui.uploads import Uploads
@@ -19,6 +20,7 @@ TABS = {
 
 def build_page(studio: Studio, visitors: Visitors, uploads: Uploads) -> gr.Blocks:
     with gr.Blocks(title="Quartet", analytics_enabled=False, fill_width=True) as blocks:
+        endpoints.build(studio)  # first, so that no tab's handler takes their names
         header.build(studio, blocks)
         with gr.Tabs(elem_id="tabs") as tabs:
             page = Page(studio, blocks, tabs)

@@ -1,40 +1,166 @@
-"""What every synchronous route shares: a job that ends with its caller, and errors in OpenAI's shape."""
+"""What the routes share: a job that ends with its caller, bodies within limits, and OpenAI's errors."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import json
+import logging
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import wraps
+from pathlib import Path
 from typing import Any
 
+from gradio.route_utils import get_root_url
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
+from starlette.types import Message
 
 from backend.errors import Busy, ModelError, NotFound, QuartetError, Refused
 from backend.jobs.job import Job, State
+from backend.menu import remote_caller
+from backend.requests.prompts.caller import Caller
+from backend.requests.prompts.fields import load_json
+from backend.settings import Settings
 from backend.studio import Studio
+from ui.routes import result_url
 from ui.visitors import owner_of
 
-_POLL_SECONDS = 0.05
-_STATUSES = {Refused: 400, NotFound: 404, Busy: 429}
+Handler = Callable[[Request], Awaitable[Response]]
+
+POLL_SECONDS = 0.05
+_JSON_GB = 0.1  # it is parsed in memory
+_ERRORS = {
+    Refused: (400, "invalid_request_error", None),
+    NotFound: (404, "invalid_request_error", "not_found"),
+    Busy: (429, "rate_limit_error", "rate_limit_exceeded"),
+}
+
+_log = logging.getLogger(__name__)
 
 
-@asynccontextmanager
-async def finished(studio: Studio, work: Any, call: Request) -> AsyncIterator[Job]:
-    """The job once it is done. It is deleted on the way out, also when the caller hangs up."""
-    job = await asyncio.to_thread(studio.submit, work, owner_of(call), attached=True)
-    try:
-        # Polled, so that a hundred waiting callers hold no threads.
-        while not (job := await asyncio.to_thread(studio.job, job.id, job.owner)).state.is_final:
-            if await call.is_disconnected():
-                raise ClientDisconnect
-            await asyncio.sleep(_POLL_SECONDS)
-        if job.state is not State.DONE:
-            raise ModelError(job.error or "The job was cancelled; send it again.")
-        yield job
-    finally:
-        await asyncio.to_thread(studio.delete, job.id, job.owner)
+def answering(handler: Handler) -> Handler:
+    @wraps(handler)
+    async def answer(call: Request) -> Response:
+        try:
+            return await handler(call)
+        except QuartetError as error:
+            return error_response(error)
+        except ClientDisconnect:
+            return Response(status_code=499)
+        except Exception as error:
+            _log.exception("%s met a bug", call.url.path)
+            return error_response(QuartetError(f"Quartet met a bug ({type(error).__name__}); see its log."))
+
+    return answer
+
+
+def error_body(error: QuartetError) -> dict[str, Any]:
+    _, kind, code = _ERRORS.get(type(error), (500, "server_error", None))
+    return {"message": str(error), "type": kind, "param": None, "code": code}
 
 
 def error_response(error: QuartetError) -> Response:
-    status = _STATUSES.get(type(error), 500)
-    kind = {429: "rate_limit_error", 500: "server_error"}.get(status, "invalid_request_error")
-    return JSONResponse({"error": {"message": str(error), "type": kind, "param": None, "code": None}}, status)
+    status = _ERRORS.get(type(error), (500,))[0]
+    # Left to itself, the openai client would spend the model's time on a failed job twice more.
+    headers = {"x-should-retry": "false"} if status == 500 else {}
+    return JSONResponse({"error": error_body(error)}, status, headers)
+
+
+@contextmanager
+def caller_of(studio: Studio, call: Any) -> Iterator[Caller]:
+    """What it has sent inline is deleted on the way out."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield remote_caller(studio.lineup, studio.folder(owner_of(call)), Path(scratch))
+
+
+@asynccontextmanager
+async def attached(studio: Studio, request: Any, call: Any) -> AsyncIterator[Job]:
+    """A job that is deleted on the way out, also when the caller hangs up."""
+    job = await asyncio.to_thread(studio.submit, request, owner_of(call), attached=True)
+    try:
+        yield job
+    finally:
+        with suppress(NotFound):
+            await asyncio.shield(asyncio.to_thread(studio.delete, job.id, job.owner))
+
+
+@asynccontextmanager
+async def finished(studio: Studio, request: Any, call: Request) -> AsyncIterator[Job]:
+    """An attached job, once it is done."""
+    async with attached(studio, request, call) as job:
+        yield await until_done(studio, job, call)
+
+
+async def until_done(studio: Studio, job: Job, call: Request) -> Job:
+    # Polled, so that a hundred waiting callers hold no threads.
+    while not (job := await refreshed(studio, job)).state.is_final:
+        if await call.is_disconnected():
+            raise ClientDisconnect
+        await asyncio.sleep(POLL_SECONDS)
+    check_done(job)
+    return job
+
+
+async def refreshed(studio: Studio, job: Job) -> Job:
+    return await asyncio.to_thread(studio.job, job.id, job.owner)
+
+
+def check_done(job: Job) -> None:
+    if job.state is not State.DONE:
+        raise ModelError(job.error or "The job was cancelled; send it again.")
+
+
+def files_of(job: Job) -> tuple[str, ...]:
+    return job.result.files if job.result else ()
+
+
+def address_of(job: Job, name: str, call: Request) -> str:
+    """A result's whole URL, as the caller reaches this server."""
+    return f"{get_root_url(call, call.scope['path'], None)}/{result_url(job, name)}"
+
+
+async def json_of(call: Request, settings: Settings) -> Any:
+    body = await _within(min(settings.max_upload_gb, _JSON_GB), call).body()
+    try:
+        return await asyncio.to_thread(load_json, body)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise Refused(f"The body is not valid JSON at {where} ({error.msg}); send one JSON value.") from error
+
+
+async def object_of(call: Request, settings: Settings) -> dict[str, Any]:
+    if not isinstance(body := await json_of(call, settings), dict):
+        raise Refused("The body is not a JSON object; send the fields inside { and }.")
+    return body
+
+
+@asynccontextmanager
+async def form_of(call: Request, settings: Settings) -> AsyncIterator[FormData]:
+    try:
+        async with _within(settings.max_upload_gb, call).form(
+            max_files=1, max_fields=50, max_part_size=20_000_000
+        ) as form:
+            yield form
+    except HTTPException as error:
+        raise Refused(f"The form cannot be read ({error.detail}); send one file as multipart.") from error
+
+
+def _within(gigabytes: float, call: Request) -> Request:
+    """The same call, refused by the length that it states or as soon as it has sent too much."""
+    received = 0
+
+    def check(size: int) -> None:
+        if size > gigabytes * 1e9:
+            raise Refused(f"The upload is over the limit of {gigabytes:g} GB; send less at a time.")
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await call.receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    check(int(call.headers.get("content-length", 0)))
+    return Request(call.scope, receive)

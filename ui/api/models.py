@@ -1,0 +1,44 @@
+"""/v1/models, and the voices that /v1/audio/speech takes."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from backend.catalog import piper
+from backend.errors import NotFound
+from backend.menu import OPENAI_VOICES, Menu
+from backend.requests.prompts.request import MODALITIES
+from backend.studio import Studio
+from backend.voices.library import Library
+from ui.visitors import owner_of
+
+
+@dataclass(frozen=True)
+class Models:
+    studio: Studio
+
+    async def listing(self, _: Request) -> Response:
+        return JSONResponse({"object": "list", "data": list((await asyncio.to_thread(self._all)).values())})
+
+    async def one(self, call: Request) -> Response:
+        name = call.path_params["name"]
+        if found := (await asyncio.to_thread(self._all)).get(name):
+            return JSONResponse(found)
+        raise NotFound(f'The model "{name[:100]}" is not on this server; see /v1/models.')
+
+    async def voices(self, call: Request) -> Response:
+        saved = await asyncio.to_thread(Library(self.studio.folder(owner_of(call))).records)
+        names = [*(record.name for record in saved), *piper.FEATURED, *OPENAI_VOICES]
+        return JSONResponse({"voices": list(dict.fromkeys(names))})
+
+    def _all(self) -> dict[str, dict[str, Any]]:
+        menu = Menu(self.studio.lineup)
+        models: dict[str, dict[str, Any]] = {}
+        for modality in MODALITIES:
+            for name in menu.names(modality):
+                blank = {"id": name, "object": "model", "created": 0, "owned_by": "quartet", "modalities": []}
+                models.setdefault(name, blank)["modalities"].append(modality)
+        return models
