@@ -1,0 +1,77 @@
+"""A batch's output folder: each prompt's files, and the record from which a second run goes on."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from backend.jobs.files import write_atomically
+from backend.jobs.job import Result
+from backend.requests.prompts.lines import Entry
+
+RECORD = "results.jsonl"
+
+
+class BatchFolder:
+    """A prompt is known by what it says, so that lines can be added, moved or corrected between runs."""
+
+    def __init__(self, root: Path, entries: Iterable[Entry], defaults: Mapping[str, Any]) -> None:
+        self._root, self._record = root, root / RECORD
+        root.mkdir(parents=True, exist_ok=True)
+        earlier = self._read()
+        self._rows: dict[str, dict[str, Any]] = {}
+        self.to_do: dict[str, Entry] = {}  # by key
+        self._order = dict(_keyed(entries, defaults))
+        for key, entry in self._order.items():
+            if (row := earlier.get(key)) and all((root / name).is_file() for name in row["files"]):
+                self._rows[key] = row | {"line": entry.line, "item": entry.item}
+            else:
+                self.to_do[key] = entry
+        # Another file may share the folder, or this one may be cut down for a run and then restored.
+        self._others = [row for key, row in earlier.items() if key not in self._order]
+        self.tidy()
+
+    def add(self, key: str, status: str, result: Result, files: Iterable[Path], error: str | None) -> None:
+        """The files go first, so that no row tells of one that is cut off."""
+        entry = self._order[key]
+        folder = f"{entry.line:04}-{key[:6]}"
+        names = [f"{folder}/{name}" for name in result.files]
+        for name, source in zip(names, files, strict=True):
+            (self._root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, self._root / name)
+        row = {"line": entry.line, "item": entry.item, "status": status, "files": names, "text": result.text}
+        self._rows[key] = row = row | {"notes": result.notes, "error": error, "key": key}
+        with self._record.open("ab") as record:
+            record.write(_as_line(row))
+
+    def tidy(self) -> None:
+        """Puts the record in the order of the prompts."""
+        rows = [self._rows[key] for key in self._order if key in self._rows]
+        rows += [row | {"line": None, "item": None} for row in self._others]
+        write_atomically(self._record, b"".join(map(_as_line, rows)))
+
+    def _read(self) -> dict[str, dict[str, Any]]:
+        done = {}
+        for line in self._record.read_bytes().splitlines() if self._record.exists() else ():
+            with suppress(ValueError):  # a crash can cut the last one off
+                match row := json.loads(line):
+                    case {"key": str(key), "status": "done", "files": list()}:
+                        done[key] = row
+        return done
+
+
+def _keyed(entries: Iterable[Entry], defaults: Mapping[str, Any]) -> Iterable[tuple[str, Entry]]:
+    seen: Counter[bytes] = Counter()
+    for entry in entries:
+        said = hashlib.sha256(json.dumps([entry.value, entry.problem, defaults], sort_keys=True).encode())
+        seen[said.digest()] += 1
+        said.update(str(seen[said.digest()]).encode())  # the same line twice is two prompts
+        yield said.hexdigest()[:16], entry
+
+
+def _as_line(row: dict[str, Any]) -> bytes:
+    return json.dumps(row, ensure_ascii=False).encode() + b"\n"
