@@ -1,6 +1,9 @@
 """Builds the pictures and requests that the visual tests need, and looks into their results."""
 
+import re
+from contextlib import contextmanager
 from typing import NamedTuple
+from unittest import mock
 
 import av
 import numpy as np
@@ -8,8 +11,13 @@ from PIL import Image, ImageDraw
 
 from backend.catalog import diffusers, lingbot
 from backend.catalog.model import Model
+from backend.engine import events
+from backend.jobs.job import State
+from backend.requests.visual import request
 from backend.requests.visual.ask import Ask
 from backend.requests.visual.generation import normalize
+from backend.studio import LOCAL
+from tests.support.app import eventually
 
 LINGBOT = Model(lingbot.FAMILY, lingbot.DEFAULT)
 DIFFUSERS = Model(diffusers.FAMILY, diffusers.DEFAULT)
@@ -53,3 +61,57 @@ def watch(path):
         )
         frames = [frame.to_ndarray(format="rgb24") for frame in container.decode(stream)]
         return Clip((stream.width, stream.height), float(stream.average_rate), frames, plays)
+
+
+def submit(studio, output="video", references=(), extends=None, model=None, **values):
+    ask = Ask.read({"output": output, "prompt": "A fox", **values})
+    return studio.submit(request.normalize(ask, studio.lineup, references, extends, model), LOCAL)
+
+
+def files_of(studio, job):
+    """Waits for the job to succeed."""
+    job = studio.wait(job.id, LOCAL)
+    assert job.state is State.DONE, job.error
+    return [studio.file(job.id, name, LOCAL) for name in job.result.files]
+
+
+def make(studio, *arguments, **values):
+    return files_of(studio, submit(studio, *arguments, **values))
+
+
+def showing(studio, job, pattern):
+    """Waits until the job says something that matches, and returns it as it then stood."""
+
+    def matching():
+        now = studio.job(job.id, LOCAL)
+        assert not now.state.is_final, now.error or f"it ended without saying {pattern}"
+        return re.search(pattern, now.detail) and now
+
+    return eventually(matching, 600)
+
+
+@contextmanager
+def steps_taken():
+    """The number of each step that a model's process reports, whether or not a job still listens."""
+    steps, parse = [], events.parse
+
+    def spy(line):
+        if (event := parse(line)) and "step" in event:
+            steps.append((event["step"], event["of"]))
+        return event
+
+    with mock.patch.object(events, "parse", spy):
+        yield steps
+
+
+def check_cancel_within_two_steps(studio, output, steps, model=None, **values):
+    with steps_taken() as taken:
+        job = submit(studio, output, model=model, steps=steps, **values)
+        shown = showing(studio, job, rf"Step (?!1 )\d+ of {steps} · about .* left")
+        studio.cancel(job.id, LOCAL)
+        at_cancel = len(taken)
+        assert studio.wait(job.id, LOCAL).state is State.CANCELLED
+        make(studio, "image", model=model, size="32x32", steps=1)  # behind any work that is left
+    assert 0 < shown.fraction < 1
+    assert sum(of == steps for _, of in taken[at_cancel:]) <= 2
+    assert (steps, steps) not in taken

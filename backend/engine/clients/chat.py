@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from backend.catalog import voxtral
 from backend.engine.server import Server
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -15,7 +16,7 @@ class Chat:
     def __init__(self, server: Server) -> None:
         self._server = server
 
-    async def fill(self, schema: type[Answer], instructions: str, message: str) -> Answer:
+    async def fill(self, schema: type[Answer], instructions: str, message: str, salt: str) -> Answer:
         body = {
             # One message, since Voxtral's chat template has no system role.
             "messages": [{"role": "user", "content": f"{instructions}\n\n{message}"}],
@@ -30,7 +31,9 @@ class Chat:
             "max_tokens": _MAX_TOKENS,
         }
         model = self._server.model
-        if model.setting == "chat" and model.name:  # a server with one model needs no name
+        if model.family == voxtral.FAMILY:  # OpenAI refuses a field that it does not know
+            body["cache_salt"] = salt
+        elif model.name:  # a server with one model needs no name
             body["model"] = model.name
         response = await self._server.post("/v1/chat/completions", json=body)
         try:

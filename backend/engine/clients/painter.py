@@ -2,9 +2,13 @@
 
 import asyncio
 import base64
+import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+
+import httpx
 
 from backend.engine.events import Event
 from backend.engine.server import Server
@@ -15,19 +19,25 @@ OnStep = Callable[[int], None]  # steps done
 
 _IMAGES, _VIDEOS = "/v1/images/generations", "/v1/videos"
 _SMALLEST_IMAGE = {"prompt": ".", "size": "16x16", "num_inference_steps": 1, "guidance_scale": 1}
-# The model idles from the end of a clip until we notice. While steps remain, only a failure could be news.
-_POLL_SECONDS, _POLL_BETWEEN_STEPS_SECONDS = 0.015, 0.5
+_TRIES = 3  # of a clip that its server has lost
+_SHORTEST_POLL, _LONGEST_POLL = 0.01, 0.5  # seconds
+
+
+class _Lost(Exception):
+    """The replica that took the clip has died, and its router has turned to one that never heard of it."""
 
 
 class Painter:
     def __init__(self, server: Server) -> None:
         self._server = server
+        # Routers hash on this, so that every call about one clip reaches the same replica.
+        self._session = {"X-Session-ID": secrets.token_hex(8)}
 
     async def image(self, request: Generation, seed: int, on_step: OnStep) -> bytes:
         """A PNG."""
         try:
             with self._server.listen(_Steps(on_step)):
-                response = await self._server.post(_IMAGES, json=_fields(request, seed))
+                response = await self._call("POST", _IMAGES, json=fields_for(request, seed))
         except asyncio.CancelledError:
             await self._drain()
             raise
@@ -35,15 +45,24 @@ class Painter:
 
     async def video(self, request: Generation, seed: int, picture: bytes | None, on_step: OnStep) -> bytes:
         """An MP4. The picture is a PNG of the clip's size, since the server would stretch any other."""
-        steps = _Steps(on_step)
+        fields = fields_for(request, seed)
+        parts: dict[str, Any] = {name: (None, str(value)) for name, value in fields.items()}
+        if picture:
+            parts["input_reference"] = ("picture.png", picture, "image/png")
+        for _ in range(_TRIES):
+            with suppress(_Lost):
+                return await self._film(parts, _Steps(on_step))
+        raise self._server.error(f"its server lost the clip {_TRIES} times")
+
+    async def _film(self, parts: dict[str, Any], steps: "_Steps") -> bytes:
         # Shielded, because a clip whose address we never heard could not be stopped.
-        submitted = asyncio.create_task(self._submit(request, seed, picture))
+        submitted = asyncio.create_task(self._submit(parts))
         try:
             with self._server.listen(steps):
                 address = await asyncio.shield(submitted)
-                while not await self._is_complete(address):
+                while (await self._fetch(address)).json()["status"] != "completed":
                     await steps.pause()
-            return (await self._server.get(f"{address}/content")).content
+            return (await self._fetch(f"{address}/content")).content
         except asyncio.CancelledError:
             await self._remove(submitted)
             await self._drain()
@@ -51,21 +70,19 @@ class Painter:
         finally:
             await self._remove(submitted)  # after a cancel, again: a busy server may refuse the first
 
-    async def _submit(self, request: Generation, seed: int, picture: bytes | None) -> str:
-        fields = {**_fields(request, seed), "num_frames": request.num_frames, "fps": request.fps}
-        parts: dict[str, Any] = {name: (None, str(value)) for name, value in fields.items()}
-        if picture:
-            parts["input_reference"] = ("picture.png", picture, "image/png")
-        response = await self._server.post(_VIDEOS, files=parts)
-        return f"{_VIDEOS}/{response.json()['id']}"
+    async def _submit(self, parts: dict[str, Any]) -> str:
+        return f"{_VIDEOS}/{(await self._call('POST', _VIDEOS, files=parts)).json()['id']}"
 
-    async def _is_complete(self, address: str) -> bool:
-        """A failed clip answers with an error status, which raises."""
-        return bool((await self._server.get(address)).json()["status"] == "completed")
+    async def _fetch(self, address: str) -> httpx.Response:
+        """A failed clip answers with an error status."""
+        response = await self._call("GET", address, check=False)
+        if response.status_code == httpx.codes.NOT_FOUND:
+            raise _Lost
+        return await self._call("GET", address) if response.is_error else response
 
     async def _remove(self, submitted: asyncio.Task[str]) -> None:
         with suppress(ModelError):
-            await self._server.delete(await submitted)
+            await self._call("DELETE", await submitted)
 
     async def _drain(self) -> None:
         """Returns once LingBot is free.
@@ -75,34 +92,40 @@ class Painter:
         """
         if not self._server.model.family.runner:
             with suppress(ModelError):
-                await self._server.post(_IMAGES, json=_SMALLEST_IMAGE)
+                await self._call("POST", _IMAGES, json=_SMALLEST_IMAGE)
+
+    async def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
+        return await self._server.request(method, path, headers=self._session, **options)
 
 
 class _Steps:
-    """Listens to the model's process."""
+    """Listens to the model's process, and paces the polls: the model idles until we notice a clip's end."""
 
     def __init__(self, on_step: OnStep) -> None:
         self._on_step = on_step
-        self._begun, self._ended = False, asyncio.Event()
+        self._began, self._is_stepping = time.monotonic(), False
+        self._last_step = asyncio.Event()
 
     def __call__(self, event: Event) -> None:
         if "step" in event:
-            self._begun = True
+            self._is_stepping = True
             self._on_step(event["step"])
             if event["step"] == event["of"]:
-                self._ended.set()
+                self._last_step.set()
 
     async def pause(self) -> None:
         """Until the next poll is due."""
-        if self._begun and not self._ended.is_set():
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_BETWEEN_STEPS_SECONDS):
-                    await self._ended.wait()
-        else:
-            await asyncio.sleep(_POLL_SECONDS)
+        if self._last_step.is_set():
+            await asyncio.sleep(_SHORTEST_POLL)
+            return
+        # While steps remain, only a failure could be news. A server that tells none loses 1% of its time.
+        seconds = _LONGEST_POLL if self._is_stepping else (time.monotonic() - self._began) / 100
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(max(seconds, _SHORTEST_POLL), _LONGEST_POLL)):
+                await self._last_step.wait()
 
 
-def _fields(request: Generation, seed: int) -> dict[str, Any]:
+def fields_for(request: Generation, seed: int) -> dict[str, Any]:
     fields = {
         "prompt": request.prompt,
         "negative_prompt": request.negative_prompt,
@@ -112,4 +135,6 @@ def _fields(request: Generation, seed: int) -> dict[str, Any]:
         "flow_shift": request.shift,
         "seed": seed,
     }
+    if request.mode != "t2i":
+        fields |= {"num_frames": request.num_frames, "fps": request.fps}
     return {name: value for name, value in fields.items() if value is not None}
