@@ -18,6 +18,8 @@ from backend.media import ffmpeg
 from backend.settings import Settings
 from backend.studio import Studio
 from tests.support.app import APP, environment, serving
+from tests.support.built import built_by
+from tests.support.programs import missing
 
 # A developer's own settings must not reach the tests; the model cache may.
 for name in [name for name in os.environ if name.startswith("QUARTET_") and name != "QUARTET_CACHE_DIR"]:
@@ -38,17 +40,13 @@ expect.set_options(timeout=30_000)
 
 def pytest_addoption(parser):
     parser.addoption("--vllm", action="store_true", help="also start the real vLLM servers, on the CPU")
+    parser.addoption("--install", action="store_true", help="also install the wheel and the Spaces afresh")
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (
-        True if collection_path == Path(__file__).with_name("vllm") and not config.getoption("vllm") else None
-    )
-
-
-def missing(what):
-    """A laptop may lack it; CI may not."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    for slow in ("vllm", "install"):
+        if collection_path == Path(__file__).with_name(slow) and not config.getoption(slow):
+            return True
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +86,12 @@ def browser():
 def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         yield context.new_page()
+
+
+@pytest.fixture(scope="session")
+def tiny_painter():
+    """The folder of a diffusers pipeline."""
+    return str(built_by("tests.visual.tiny_pipeline"))
 
 
 @pytest.fixture(scope="session")

@@ -76,6 +76,17 @@ def test_a_model_at_a_url_takes_none_of_the_card():
     assert machine(48, video={"url": "http://127.0.0.1:1"}).plan.all_resident
 
 
+def test_a_model_with_a_card_of_its_own_is_started_there_and_leaves_the_shared_one_to_the_rest():
+    found = machine(48, video={"gpu": "1", "flags": "--vae-use-tiling"}, voxtral={"gpu": "2,3"})
+    assert found.plan.all_resident
+    video, voxtral = found.lineup.video(), found.lineup.voxtral()
+    command = commands.vllm_serve(video, Path("/w"), 1, "key", found.plan, Path("/s"))
+    assert command.environment["CUDA_VISIBLE_DEVICES"] == "1"
+    assert "--vae-use-tiling" in command.words
+    assert "--gpu-memory-utilization" not in flags(found, voxtral)
+    assert ("Voxtral", "card 2,3", "stays loaded") in doctor.plan_rows(found)
+
+
 @pytest.mark.parametrize(
     ("gpu", "reason"), [({"cuda": 12}, "update the driver"), ({"capability": (7, 0)}, "too old")]
 )

@@ -21,7 +21,7 @@ class Card:
     """Carries decisions out, as the queue does."""
 
     def __init__(self):
-        self.plan = Plan(24, {"gpu": BUDGET, "host": 8, "remote": float("inf")}, False, frozenset())
+        self.plan = Plan(24, {"gpu": BUDGET, "host": 8, "elsewhere": float("inf")}, False, frozenset())
         self.policy, self.awake = Policy(self.plan), []
 
     def ask(self, owner, model, **more):

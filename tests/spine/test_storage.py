@@ -12,10 +12,12 @@ import pytest
 
 from backend.errors import NotFound, Refused
 from backend.jobs.job import State
+from backend.settings import Settings
+from backend.studio import Studio
 from tests.spine.test_jobs import ended, now, run, submit
 from tests.support import scripted_app
-from tests.support.app import eventually, serving
-from tests.support.scripted import Scripted, calls, is_alive, release, scripted_model
+from tests.support.app import eventually, free_port, serving
+from tests.support.scripted import TASKS, Scripted, calls, is_alive, release, scripted_model
 from tests.support.visitor import Visitor
 
 
@@ -41,6 +43,24 @@ def test_a_job_owns_its_inputs_and_deleting_it_leaves_no_copy(studio, model, tmp
     for each in studio.jobs("ann"):
         studio.delete(each.id, "ann")
     assert not [path for path in stored_files(studio.settings.data_dir) if b"private" in path.read_bytes()]
+
+
+def test_a_data_folder_that_was_moved_still_reruns_its_jobs(open_studio, model, tmp_path):
+    (tmp_path / "note.txt").write_text("my words")
+    with open_studio() as studio:
+        job = ended(studio, studio.submit(Scripted(model, ("a",), tmp_path / "note.txt"), "ann"))
+    moved = (tmp_path / "data").rename(tmp_path / "moved")
+    with Studio(Settings(data_dir=moved), TASKS) as studio:
+        assert ended(studio, studio.rerun(job.id, "ann")).result.text == "my words, a"
+
+
+def test_an_old_job_follows_its_model_to_a_new_address(open_studio):
+    old, new = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    with open_studio(video={"url": old}) as studio:
+        job = run(studio, studio.lineup.video(), "a")
+    with open_studio(video={"url": new, "key": "new"}) as studio:
+        assert studio.job(job.id, "ann").request.model.url == new
+        assert [studio.settings.key_for("video", url) for url in (old, new)] == [None, "new"]
 
 
 def test_a_clean_stop_is_no_interruption_however_often(open_studio, model):
@@ -96,7 +116,7 @@ def test_after_kill_9_jobs_go_on_from_their_finished_turns_and_no_process_is_lef
         kill(app)
     with serving(data, command=scripted_app.COMMAND) as app:
         visitor = Visitor(app.url)
-        visitor.act("open", visitor.job_ids()[1])
+        visitor.job_id = visitor.job_ids()[1]
         assert "Quartet stopped twice in the middle of this job" in visitor.status()
         visitor.submit("last")
         eventually(lambda: visitor.state() == "done")

@@ -88,6 +88,9 @@ def test_another_visitors_job_cannot_be_opened_rerun_deleted_or_cancelled(ann, b
     for action in ("open", "rerun", "delete"):
         assert "no such job" in bob.act(action, job).text
     assert bob.job_ids() == []
+    bob.job_id = job
+    bob.cancel()
+    assert bob.status() == ""
     bob.session = ann.session
     assert bob.call("_stop", None).status_code == 403
     assert bob.http.get("/gradio_api/queue/data", params={"session_hash": ann.session}).status_code == 403

@@ -54,14 +54,14 @@ class App:
 
 
 @contextmanager
-def serving(data_dir, *flags, command=APP, port=None, **variables):
+def serving(data_dir, *flags, command=APP, port=None, cwd=None, **variables):
     port = port or free_port()
     log = data_dir.with_suffix(".log")
     with log.open("w") as output:
         process = subprocess.Popen(
             [*command, "--port", str(port), *flags],
             env=environment(data_dir, **variables),
-            cwd=data_dir.parent,
+            cwd=cwd or data_dir.parent,
             stdout=output,
             stderr=output,
         )

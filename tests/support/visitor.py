@@ -15,7 +15,7 @@ class Visitor:
             self.http.post("/login", data={"username": login[0], "password": login[1]}).raise_for_status()
         self.config = config or self.http.get("/config").raise_for_status().json()
         self.http.get("/gradio_api/app_id")  # for the cookie
-        self.session = secrets.token_hex(6)
+        self.session, self.job_id = secrets.token_hex(6), ""
 
     def call(self, name, *data, **fields):
         (index,) = (event["id"] for event in self.config["dependencies"] if event["api_name"] == name)
@@ -30,16 +30,18 @@ class Visitor:
 
     def submit(self, steps, path=None):
         """Returns the refusal, if there is one."""
-        return self.try_submit(steps, path).raise_for_status().json()["data"][0]
+        refusal, shown = self.try_submit(steps, path).raise_for_status().json()["data"]
+        self.job_id = self.job_id if refusal else shown
+        return refusal
 
     def status(self):
-        return self.call("_refresh", None, None).raise_for_status().json()["data"][0]
+        return self.call("_refresh", self.job_id, None).raise_for_status().json()["data"][0]
 
     def state(self):
         return re.search(r'data-state="(\w+)"', self.status())[1]
 
     def cancel(self):
-        self.call("_stop", None).raise_for_status()
+        self.call("_stop", self.job_id).raise_for_status()
 
     def history(self):
         return self.call("show", None).raise_for_status().json()["data"][0]

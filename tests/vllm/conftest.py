@@ -6,12 +6,10 @@ This proves the flags, the protocol and the pipelines' code. It proves nothing a
 import json
 import os
 import shlex
-import subprocess
-import sys
 
 import pytest
 
-from tests.support.app import ROOT
+from tests.support.built import built_by
 
 # Inherited by every server. The CPU platform in cpu_plugin/ wakes at the first of these.
 os.environ.update(
@@ -19,6 +17,7 @@ os.environ.update(
     VLLM_CPU_OMP_THREADS_BIND="nobind",
     VLLM_ENABLE_V1_MULTIPROCESSING="0",
     TORCHDYNAMO_DISABLE="1",
+    VLLM_SERVER_DEV_MODE="1",  # the sleep routes, which the engine opens only on a card
 )
 
 SMALL = "--enforce-eager --max-num-seqs 4 --kv-cache-memory-bytes 300000000"
@@ -26,16 +25,15 @@ SMALL_STAGES = json.dumps({stage: {"kv_cache_memory_bytes": 100_000_000} for sta
 
 
 @pytest.fixture(scope="session")
-def checkpoints(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("checkpoints")
-    subprocess.run([sys.executable, "-m", "tests.vllm.checkpoints", folder], cwd=ROOT, check=True)
-    return folder
+def checkpoints():
+    return built_by("tests.vllm.checkpoints")
 
 
 @pytest.fixture(scope="session")
 def vllm_variables(checkpoints):
     return {
         "QUARTET_ENGINE": "vllm",
+        "QUARTET_PROMPT_EMBEDS": "1",
         "QUARTET_VIDEO_MODEL": str(checkpoints / "lingbot"),
         "QUARTET_VIDEO_FLAGS": "--enforce-eager --dtype float32",
         "QUARTET_CLONE_MODEL": str(checkpoints / "ming"),

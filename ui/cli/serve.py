@@ -11,13 +11,15 @@ from typing import Annotated
 import typer
 
 from backend.errors import Refused
-from backend.settings import load_settings
+from backend.settings import load_settings, on_a_space
 from backend.studio import Studio
+
+DEFAULT_HOST = "0.0.0.0" if on_a_space() else "127.0.0.1"
 
 
 def serve(
     context: typer.Context,
-    host: Annotated[str, typer.Option(envvar="QUARTET_HOST", help="Address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(envvar="QUARTET_HOST", help="Address to listen on.")] = DEFAULT_HOST,
     port: Annotated[int, typer.Option(envvar="QUARTET_PORT", min=1, max=65535)] = 7860,
     share: Annotated[bool, typer.Option("--share", help="Open a Gradio share link.")] = False,
     auth: Annotated[
