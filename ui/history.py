@@ -49,7 +49,7 @@ def build(page: Page, uploads: Uploads, labels: dict[str, str]) -> None:
                 uploads.forget(owner, copies_of=studio.data.job(job).root.rglob("*"))
                 studio.delete(job.id, owner)
                 return {
-                    view: None if values[view] == job.id else values[view] for view in page.job_ids.values()
+                    view: "" if values[view] == job.id else values[view] for view in page.job_ids.values()
                 }
             if chosen.action == "rerun":
                 job = studio.rerun(job.id, owner)

@@ -12,7 +12,7 @@ import gradio as gr
 from backend.errors import NotFound, QuartetError
 from backend.jobs.job import Job, State
 from ui import results
-from ui.page import QUICK, Page
+from ui.page import QUICK, Page, signal
 from ui.visitors import owner_of
 
 POLL_SECONDS = 0.4
@@ -32,7 +32,7 @@ class JobView:
     ) -> None:
         self._studio, self._name, self._render = page.studio, name, render
         self._empty = f'<div class="empty"><p>{escape(empty)}</p></div>'
-        self.job_id, self.ended_id, self._drawn = gr.State(), gr.State(), gr.State()
+        self.job_id, self.ended_id, self._drawn = signal(), signal(), gr.State()
         with gr.Column(elem_id=f"{name}-job", elem_classes="job-view"):
             self.problem = gr.HTML(elem_classes="job-problem", apply_default_css=False)
             with gr.Row(elem_classes="job-head"):
@@ -92,7 +92,7 @@ class JobView:
                 visible=live, interactive=job is None or job.state is not State.CANCELLING
             ),
             self._timer: gr.update(active=live),
-            self.ended_id: job.id if job and not live else None,
+            self.ended_id: job.id if job and not live else "",
         }
         # Drawn again only when it has changed, or a player would start over at every poll.
         if (now := job and (job.id, hash(job.result), live)) != drawn:
@@ -110,7 +110,7 @@ class JobView:
         if job := self.job(job_id, request):
             self._studio.cancel(job.id, job.owner)
 
-    def _latest(self, request: gr.Request) -> str | None:
+    def _latest(self, request: gr.Request) -> str:
         """After a reload: the last job, if it is still going or has something to show."""
         jobs = self._studio.jobs(owner_of(request), self._name, limit=1)
-        return next((job.id for job in jobs if job.result or not job.state.is_final), None)
+        return next((job.id for job in jobs if job.result or not job.state.is_final), "")

@@ -12,13 +12,18 @@ from backend.studio import Studio
 QUICK: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
 
 
+def signal() -> gr.Textbox:
+    """Unseen text, held by the browser. Unlike a gr.State's, its `change` fires after a QUICK handler."""
+    return gr.Textbox(visible="hidden", container=False)
+
+
 @dataclass
 class Page:
     studio: Studio
     blocks: gr.Blocks
     tabs: gr.Tabs  # their ids are "video", "image", "voice" and "transcription"
     offered: dict[str, Any] = field(default_factory=dict)
-    job_ids: dict[str, gr.State] = field(default_factory=dict)  # each job view's, by its name
+    job_ids: dict[str, gr.Textbox] = field(default_factory=dict)  # each job view's, by its name
     links: list[Callable[[], object]] = field(default_factory=list)
 
     def offer(self, name: str, component: Any) -> None:
