@@ -62,7 +62,9 @@ def plan_rows(machine: Machine) -> list[Row]:
         return []
     rows: list[Row] = [("Budget", f"{plan.budgets['gpu']:.1f} GiB", "")]
     for model in dict.fromkeys(machine.lineup.by_job().values()):
-        if model and model.pool == "gpu":
+        if model and model.cards and not model.url:
+            rows.append((model.family.label, f"card {model.cards}", "stays loaded"))
+        elif model and model.pool == "gpu":
             habit = "stays loaded" if plan.all_resident else "sleeps" if model in plan.sleepers else "stops"
             habit += "" if plan.all_resident else " to give way"
             if plan.is_tight(model):

@@ -1,5 +1,6 @@
 """What a host can set, read from QUARTET_* variables."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -36,6 +37,10 @@ PUBLIC_LIMITS = {
 }
 
 
+def on_a_space() -> bool:
+    return "SPACE_ID" in os.environ
+
+
 class ModelSettings(BaseModel, frozen=True):
     """Replaces one model: QUARTET_VIDEO_MODEL, QUARTET_VIDEO_URL, QUARTET_VIDEO_KEY and so on."""
 
@@ -44,7 +49,13 @@ class ModelSettings(BaseModel, frozen=True):
     key: SecretStr | None = None  # that server's API key
     slots: PositiveInt | None = None  # calls at a time
     gib: PositiveFloat | None = None  # its peak memory, in place of our estimate
+    gpu: str | None = None  # a card of its own, such as "1", or several: "2,3"
     flags: str = ""  # more words for `vllm serve`
+
+    @property
+    def address(self) -> str | None:
+        """People give it with or without OpenAI's /v1."""
+        return str(self.url).rstrip("/").removesuffix("/v1") if self.url else None
 
 
 class Settings(BaseSettings):
@@ -100,14 +111,13 @@ class Settings(BaseSettings):
     @model_validator(mode="before")
     @classmethod
     def _tighten_in_public(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return (
-            PUBLIC_LIMITS | given if TypeAdapter(bool).validate_python(given.get("public", False)) else given
-        )
+        given = {"public": on_a_space()} | given
+        return PUBLIC_LIMITS | given if TypeAdapter(bool).validate_python(given["public"]) else given
 
-    def key_for(self, setting: str | None) -> str | None:
-        """The API key in a group of model settings. Models do not carry it, so no request holds one."""
-        key: SecretStr | None = getattr(self, setting).key if setting else None
-        return key.get_secret_value() if key else None
+    def key_for(self, setting: str | None, url: str) -> str | None:
+        """Kept out of models, so that no request holds one. An old job's URL never gets a new one's key."""
+        chosen: ModelSettings = getattr(self, setting) if setting else ModelSettings()
+        return chosen.key.get_secret_value() if chosen.key and chosen.address == url else None
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -38,7 +38,7 @@ class Studio:
         self.lineup = self.machine.lineup
         self.data = DataFolder(settings.data_dir)
         try:
-            store = Store(self.data.database, tasks)
+            store = Store(self.data.database, tasks, self.lineup)
         except BaseException:
             self.data.release()
             raise

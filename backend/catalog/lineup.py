@@ -1,6 +1,8 @@
 """Which model serves each job, given this machine and its settings."""
 
 import shlex
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from backend.catalog import diffusers, lingbot, ming, piper, pocket, voxtral, whisper
@@ -98,8 +100,27 @@ class Lineup:
             "Word times, checks": self.listener(),
         }
 
+    def today(self, stored: Model) -> Model:
+        """A stored job's model as it is served now: its address, flags and estimates may have changed."""
+        makers: dict[str | None, Callable[[str], Model | None]] = {
+            "video": self.video,
+            "image": self.image,
+            "clone": self.clone,
+            "voxtral": self.voxtral,
+            "whisper": self.whisper,
+            "listener": lambda _: self.listener(),
+            "chat": lambda _: self.chat(),
+            None: self.stock_voice,
+        }
+        with suppress(Refused):
+            now = makers[stored.setting](stored.name)
+            if now and now.family.label == stored.family.label:
+                return now
+        return stored
+
     def _on_vllm(self, setting: str) -> bool:
-        return self.has_vllm or getattr(self.settings, setting).url is not None
+        chosen: ModelSettings = getattr(self.settings, setting)
+        return self.has_vllm or chosen.url is not None
 
     def _model(self, setting: str, family: Family, default: str, name: str | None = None) -> Model:
         chosen: ModelSettings = getattr(self.settings, setting)
@@ -107,8 +128,9 @@ class Lineup:
             family,
             name=name or chosen.model or default,
             slots=chosen.slots or family.slots,
-            url=str(chosen.url).rstrip("/").removesuffix("/v1") if chosen.url else None,
+            url=chosen.address,
             flags=tuple(shlex.split(chosen.flags)),
             setting=setting,
             gib=chosen.gib,
+            cards=None if family.runner else chosen.gpu,
         )

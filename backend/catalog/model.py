@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Pool = Literal["gpu", "host", "remote"]
+# "gpu" is the shared card. "elsewhere" is not ours to plan: a remote server, or a model's own card.
+Pool = Literal["gpu", "host", "elsewhere"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Model:
     repo: str | None = None  # where it downloads from, if `name` does not say
     files: tuple[str, ...] = ()  # what to download, if the family does not say
     gib: float | None = None  # the host's own figure for its peak memory
+    cards: str | None = None  # its own, as CUDA_VISIBLE_DEVICES names them
 
     @property
     def memory_gib(self) -> float:
@@ -51,8 +53,8 @@ class Model:
     @property
     def pool(self) -> Pool:
         """Whose memory it takes."""
-        if self.url:
-            return "remote"
+        if self.url or self.cards:
+            return "elsewhere"
         return "host" if self.family.runner else "gpu"
 
     def __str__(self) -> str:

@@ -41,6 +41,7 @@ def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scra
     words += ["--host", "127.0.0.1", "--port", str(port), "--served-model-name", model.name]
     words += ["--disable-uvicorn-access-log", *model.family.flags, *_memory_flags(model, plan), *model.flags]
     environment = {
+        "VLLM_USE_FLASHINFER_SAMPLER": "0",  # it would need a CUDA toolkit to compile itself
         **os.environ,
         **_QUIET,
         "PYTHONPATH": str(EXTENSION),
@@ -54,15 +55,16 @@ def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scra
         "VLLM_OMNI_SERVER_STORAGE__PATH": str(scratch / "videos"),
         "SPEAKER_SAMPLES_DIR": str(scratch / "speakers"),
     }
+    if model.cards:
+        environment["CUDA_VISIBLE_DEVICES"] = model.cards
     if model in plan.sleepers:
         environment["VLLM_SERVER_DEV_MODE"] = "1"  # the sleep routes
     return Command(words, environment)
 
 
 def log_name(model: Model) -> str:
-    return (
-        re.sub(r"[^\w.]+", "-", f"{model.family.label} {Path(model.name).name} {model.pool}").lower() + ".log"
-    )
+    words = f"{model.family.label} {Path(model.name).name} {'cpu' if model.family.runner else 'vllm'}"
+    return re.sub(r"[^\w.]+", "-", words).lower() + ".log"
 
 
 def _cli(model: Model) -> str:
@@ -71,7 +73,7 @@ def _cli(model: Model) -> str:
 
 
 def _memory_flags(model: Model, plan: Plan) -> list[str]:
-    if plan.card_gib is None:
+    if plan.card_gib is None or model.cards:
         return []
     flags = list(model.family.tight_flags) if plan.is_tight(model) else []
     if model in plan.sleepers:

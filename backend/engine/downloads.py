@@ -44,8 +44,8 @@ class Downloads:
             download.watchers.remove(report)
             if not download.watchers:
                 del self._running[model]
-                download.task.cancel()
-                await asyncio.wait([download.task])
+                if download.task.cancel():
+                    await asyncio.wait([download.task])
 
     async def _fetch(self, model: Model) -> Path:
         cache = self._settings.cache_dir

@@ -57,7 +57,7 @@ class Engine:
 
     async def fetch(self, model: Model, report: Report) -> Path:
         """The folder to load, downloaded and converted if need be."""
-        if model.pool == "gpu" and not importlib.util.find_spec("vllm"):
+        if not model.family.runner and not importlib.util.find_spec("vllm"):
             raise ModelError(f"{model} needs vLLM, which is not installed; install Quartet's gpu extra.")
         return await self._downloads.folder(model, report)
 
@@ -72,7 +72,8 @@ class Engine:
         if model not in self._remotes or self._remotes[model].down.done():
             if stalled := self._remotes.get(model):
                 self._leave(stalled.close())
-            self._remotes[model] = Server(model, str(model.url), self.settings.key_for(model.setting))
+            url = str(model.url)
+            self._remotes[model] = Server(model, url, self.settings.key_for(model.setting, url))
         return self._remotes[model]
 
     def give_way(self, model: Model) -> None:

@@ -43,7 +43,7 @@ def make_plan(
     budgets: dict[Pool, float] = {
         "gpu": budget - CONTEXT_GIB * len(sleepers),
         "host": host_gib * HOST_SHARE,
-        "remote": math.inf,
+        "elsewhere": math.inf,
     }
     return Plan(card_gib, budgets, all_resident, frozenset(sleepers))
 

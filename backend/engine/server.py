@@ -15,6 +15,10 @@ from backend.errors import ModelError, OutOfMemory
 # Loading the certificates takes tens of milliseconds, so it is done once.
 _TLS = httpx.create_ssl_context()
 
+# What a router answers when the replica that took a call has died, and how long we give it to notice.
+REPLICA_LOST = (502, 503, 504)
+RETRY_PAUSES = (0.25, 1, 2, 4, 8)
+
 
 def failure(model: Model, what: str, reason: str, cure: str) -> ModelError:
     reason = " ".join(reason.split())[:300].rstrip(".")
@@ -54,12 +58,20 @@ class Server:
         """Takes httpx's options. Cancelling disconnects, and for a runner waits until it has stopped."""
         try:
             response = await self._send(method, path, **options)
+            for pause in RETRY_PAUSES if self.model.url else ():
+                if response.status_code not in REPLICA_LOST:
+                    break
+                await asyncio.sleep(pause)
+                response = await self._send(method, path, **options)
         except asyncio.CancelledError:
             if self.model.family.runner and not self.model.url:
                 with suppress(ModelError):
                     await self._send("GET", "/drained")
             raise
-        if check and response.is_error:
+        return self.checked(response) if check else response
+
+    def checked(self, response: httpx.Response) -> httpx.Response:
+        if response.is_error:
             raise self.error(_reason(response))
         return response
 

@@ -1,12 +1,13 @@
 """Where a job's files live, and how they get there."""
 
-import dataclasses
 import itertools
 import os
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from backend.jobs.within import replace_within
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -43,17 +44,10 @@ class JobFolder:
         """The request, with each of its files now this job's own."""
         numbers = itertools.count()
 
-        def adopted(value: Any) -> Any:
-            if isinstance(value, Path) and value.is_file():
-                return _link(value, self.inputs / str(next(numbers)) / value.name)
-            if type(value) is tuple:
-                return tuple(map(adopted, value))
-            if dataclasses.is_dataclass(value) and not isinstance(value, type):
-                names = [field.name for field in dataclasses.fields(value) if field.init]
-                return dataclasses.replace(value, **{name: adopted(getattr(value, name)) for name in names})
-            return value
+        def adopted(path: Path) -> Path:
+            return _link(path, self.inputs / str(next(numbers)) / path.name) if path.is_file() else path
 
-        return adopted(request)
+        return replace_within(request, Path, adopted)
 
     def inherit_turns(self, earlier: "JobFolder") -> None:
         for kept in earlier.turns.glob("[!.]*"):

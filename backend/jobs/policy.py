@@ -29,7 +29,7 @@ class Turn:
         return self.owner, self.model
 
     def competes_with(self, other: "Turn") -> bool:
-        return self.model == other.model or self.model.pool == other.model.pool != "remote"
+        return self.model == other.model or self.model.pool == other.model.pool != "elsewhere"
 
     def count_overtaking(self, other: "Turn") -> None:
         """A job under way counts quick turns by their time, or two long jobs would keep swapping models."""
@@ -106,7 +106,7 @@ class Policy:
     def _room_for(self, turn: Turn, awake: Sequence[Model]) -> tuple[Model, ...] | None:
         """The idle models that must give way, or None if even that is not enough."""
         model, pool = turn.model, turn.model.pool
-        if pool == "remote":
+        if pool == "elsewhere":
             return ()
         beside = [other for other in self.running if other.model.pool == pool and other.model != model]
         if beside and any(other.alone for other in (turn, *beside)):

@@ -7,8 +7,11 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from backend.catalog.lineup import Lineup
+from backend.catalog.model import Model
 from backend.errors import Refused
 from backend.jobs.job import Job, Result, State
+from backend.jobs.within import replace_within
 
 # One script for each format version. Append to it; never change one that has been released.
 MIGRATIONS = [
@@ -37,7 +40,8 @@ _UNFINISHED = "state NOT IN ('done', 'failed', 'cancelled')"
 
 
 class Store:
-    def __init__(self, path: Path, request_types: Iterable[type]) -> None:
+    def __init__(self, path: Path, request_types: Iterable[type], lineup: Lineup) -> None:
+        self._root, self._lineup = path.parent, lineup
         self._requests: dict[str, TypeAdapter[Any]] = {
             kind.__name__: TypeAdapter(kind) for kind in request_types
         }
@@ -55,7 +59,9 @@ class Store:
             self._db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
 
     def add(self, job: Job, attached: bool) -> None:
-        request = self._requests[job.kind].dump_json(job.request).decode()
+        request = (
+            self._requests[job.kind].dump_json(replace_within(job.request, Path, self._relative)).decode()
+        )
         self._db.execute(
             "INSERT INTO jobs (id, owner, kind, tab, request, created, state, attached) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -102,15 +108,22 @@ class Store:
     def _select(self, where: str, *values: object) -> list[Job]:
         return [self._job(row) for row in self._db.execute(f"SELECT * FROM jobs WHERE {where}", values)]
 
-    def _job(self, row: sqlite3.Row) -> Job:
+    def _relative(self, path: Path) -> Path:
+        """So that the data folder can be moved."""
+        return path.relative_to(self._root) if path.is_relative_to(self._root) else path.absolute()
+
+    def _request(self, row: sqlite3.Row) -> Any:
         try:
             request = self._requests[row["kind"]].validate_json(row["request"])
         except (KeyError, ValidationError):
-            request = None
+            return None
+        return replace_within(replace_within(request, Path, self._root.joinpath), Model, self._lineup.today)
+
+    def _job(self, row: sqlite3.Row) -> Job:
         plain = ("id", "owner", "kind", "tab", "created", "error", "seconds", "model_seconds")
         return Job(
             **{name: row[name] for name in plain},
-            request=request,
+            request=self._request(row),
             state=State(row["state"]),
             result=_RESULT.validate_json(row["result"]) if row["result"] else None,
         )
