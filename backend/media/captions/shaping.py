@@ -128,7 +128,7 @@ def _wrap(words: list[Word], style: Style) -> str:
         top, bottom = len(join_words(words[:n])), len(join_words(words[n:]))
         if max(top, bottom) > style.width:
             return math.inf
-        return 5 * abs(top - bottom) / style.width + _break_cost(words[n - 1], words[n])
+        return 3 * abs(top - bottom) / style.width + _break_cost(words[n - 1], words[n])
 
     n = min(range(1, len(words)), key=cost)
     return f"{join_words(words[:n])}\n{join_words(words[n:])}"

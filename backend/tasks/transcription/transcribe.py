@@ -1,6 +1,7 @@
 """Recordings to transcripts and captions. Text shows as it is heard, and a cancel keeps it."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +10,9 @@ from backend.catalog.whisper import WINDOW_SECONDS
 from backend.errors import Refused
 from backend.jobs.job import Result
 from backend.jobs.work import Work
+from backend.media.audio import Samples
 from backend.media.captions.shaping import shape, style_for
-from backend.media.pauses import pieces
+from backend.media.pauses import Piece, pieces
 from backend.media.transcript import Segment, Transcript, clock
 from backend.requests.transcription.captioning import Draft
 from backend.requests.transcription.options import OnVideo
@@ -19,8 +21,7 @@ from backend.tasks.transcription.delivery import Delivery
 from backend.tasks.transcription.hearing import Hearing
 from backend.tasks.transcription.reading import Reading
 
-# Whisper's window is also one of Voxtral's chunks, so no piece pays for padding twice over.
-_cut = partial(pieces, longest=WINDOW_SECONDS)
+_FIRST_SECONDS = 10  # a long recording opens with a short piece, so that text shows sooner
 
 
 async def transcribe(request: Transcription, work: Work) -> Result:
@@ -62,7 +63,7 @@ async def _transcribe_one(request: Transcription, number: int, delivery: Deliver
     player = work.spawn(delivery.prepare_player(number, recording))
     try:
         report(0)
-        with reading.cut_by(_cut) as parts:
+        with reading.cut_by(partial(_cut, seconds=recording.seconds)) as parts:
             async for segment in work.each(parts, hearing.hear, request.model):
                 if segment:
                     heard.append(segment)
@@ -77,6 +78,12 @@ async def _transcribe_one(request: Transcription, number: int, delivery: Deliver
         raise
     delivery.notes += _remarks(request, hearing.language, recording.path.name, heard)
     await deliver(request.on_video)
+
+
+def _cut(blocks: Iterable[Samples], seconds: float | None) -> Iterator[Piece]:
+    """Whisper's window is also one of Voxtral's chunks, so neither model is sent much padding."""
+    is_long = (seconds or 0) > 2 * WINDOW_SECONDS
+    return pieces(blocks, longest=WINDOW_SECONDS, first=_FIRST_SECONDS if is_long else None)
 
 
 def _joined(heard: list[Segment]) -> Segment:

@@ -1,35 +1,17 @@
-"""The Transcription tab. Its caption editor runs in the browser: see assets/captions.js."""
+"""The recordings to transcribe, and the options."""
 
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 
 import gradio as gr
-from pydantic import TypeAdapter, ValidationError
 
 from backend.catalog.languages import LANGUAGES
 from backend.errors import Refused
-from backend.jobs.job import Job
-from backend.media.captions.document import DOCUMENTS
 from backend.media.captions.shaping import STYLES
 from backend.media.probe import Track, probe
-from backend.requests.transcription.captioning import Captioning, Edit, edited, from_files
 from backend.requests.transcription.options import Options
-from backend.requests.transcription.question import SUGGESTIONS, Question, can_ask, question
-from backend.studio import Studio
-from ui import results
-from ui.assets import EXAMPLES
-from ui.job_view import JobView, Values
-from ui.page import QUICK, Page
-from ui.routes import result_url
-
-_EMPTY = "The text appears here as it is heard. Then play it, correct it, and download it as captions."
-_LIVE_CHARACTERS = 20_000  # only the newest text is sent while a long recording runs
-_EDITS = TypeAdapter(list[Edit])
-_PASS_ON_EDITS = """document.addEventListener("quartet-save-captions", ({detail}) => {
-    props.value = JSON.stringify(detail);
-    trigger("submit");
-});"""
+from ui.job_view import Values
+from ui.page import QUICK
 
 
 @dataclass(frozen=True)
@@ -64,33 +46,7 @@ class Form:
         )
 
 
-def build(page: Page) -> None:
-    lineup = page.studio.lineup
-    with gr.Row():
-        with gr.Column(scale=1, min_width=300):
-            form = _form()
-            asked, ask = _question_box(can_ask(lineup))
-            _examples(form)
-        with gr.Column(scale=2, min_width=300):
-            view = JobView(page, "transcription", empty=_EMPTY, render=_render)
-            edits = gr.HTML(html_template="", js_on_load=_PASS_ON_EDITS, elem_id="caption-edits")
-    page.offer("transcription.files", form.files)
-
-    def make_request(values: Values, _owner: str) -> object:
-        return from_files(form.paths(values), form.options(values), lineup)
-
-    def make_question(values: Values, _owner: str) -> Question:
-        return question(form.paths(values), values[asked] or "", form.options(values), lineup)
-
-    def make_edit(values: Values, owner: str) -> Captioning:
-        return _edit(page.studio, values[view.job_id], owner, values[edits])
-
-    view.run_on(form.start, form.inputs(), make_request)
-    view.run_on(ask, {*form.inputs(), asked}, make_question)
-    view.run_on(edits.submit, {edits}, make_edit)
-
-
-def _form() -> Form:
+def build_form() -> Form:
     with gr.Tabs(elem_id="transcription-source") as sources:
         with gr.Tab("Files", id="files") as upload:
             files = gr.File(label="Sound, video, or SRT and VTT", file_count="multiple", height=170)
@@ -122,24 +78,6 @@ def _form() -> Form:
     return Form(files, microphone, source, language, track, start, names, translate, style, word_times)
 
 
-def _question_box(is_available: bool) -> tuple[gr.Dropdown, gr.Button]:
-    with gr.Accordion("Ask about this recording", open=False, visible=is_available):
-        asked = gr.Dropdown(
-            SUGGESTIONS, label="Question", info="Choose one, or type your own.", allow_custom_value=True
-        )
-        return asked, gr.Button("Ask")
-
-
-def _examples(form: Form) -> None:
-    example = str(EXAMPLES / "lighthouse.srt")
-    gr.Examples(
-        [[[example]]],
-        form.files,
-        example_labels=["Try the editor on a caption file"],
-        api_visibility="private",
-    )
-
-
 def _offer_tracks(paths: list[str] | None) -> gr.Dropdown:
     """The choice appears only for a file that has one."""
     try:
@@ -152,19 +90,3 @@ def _offer_tracks(paths: list[str] | None) -> gr.Dropdown:
 
 def _describe(number: int, track: Track) -> str:
     return f"Track {number} ({', '.join(filter(None, (track.language, track.codec)))})"
-
-
-def _edit(studio: Studio, job_id: str, owner: str, sent: str) -> Captioning:
-    try:
-        edits = _EDITS.validate_json(sent)
-    except ValidationError as error:
-        raise Refused("The edits could not be read; check the captions' text and times.") from error
-    return edited(studio.job(job_id, owner).request, edits, lambda name: studio.file(job_id, name, owner))
-
-
-def _render(job: Job) -> str:
-    if not job.result or isinstance(job.request, Question):
-        return results.everything(job)
-    if job.state.is_final and job.result.files:
-        return f'<quartet-captions base="{result_url(job, "")}" src="{DOCUMENTS}"></quartet-captions>'
-    return f'<div class="live-text"><p>{escape(job.result.text[-_LIVE_CHARACTERS:])}</p></div>'

@@ -1,0 +1,51 @@
+"""Cutting speech into pieces."""
+
+import numpy as np
+import pytest
+
+from backend.media.audio import SPEECH_RATE, decode
+from backend.media.pauses import pieces
+from backend.media.transcript import Word
+from backend.media.voice_activity import FRAME
+from benchmarks.recorded_speech import record
+
+
+@pytest.fixture(scope="module")
+def sound(human, tmp_path_factory):
+    return decode(record(tmp_path_factory.mktemp("speech") / "speech.wav", 60).path)
+
+
+@pytest.fixture(scope="module")
+def cut(sound):
+    return list(pieces(np.array_split(sound, 37), longest=15, first=8))
+
+
+def test_pieces_fit_share_nothing_and_leave_out_only_silence(sound, cut):
+    assert cut[0].seconds <= 8 and max(piece.seconds for piece in cut) <= 15
+    kept = np.concatenate([piece.numbers for piece in cut])
+    assert (np.diff(kept) > 0).all()
+    frames = sound[: len(sound) // FRAME * FRAME].reshape(-1, FRAME)
+    assert np.abs(np.delete(frames, kept[kept < len(frames)], axis=0)).max() < 0.02
+
+
+def test_cuts_fall_in_pauses(sound, cut):
+    for piece in cut[:-1]:
+        assert piece.samples[-FRAME:].std() < sound.std() / 10
+
+
+def test_a_word_goes_back_to_its_time_in_the_recording(human):
+    clip, gap = decode(human.path), np.zeros(20 * SPEECH_RATE, np.float32)
+    (piece,) = pieces([gap, clip, gap, clip], longest=30)
+    seconds = len(clip) / SPEECH_RATE
+    assert piece.seconds < 2 * seconds + 2
+    last = piece.place(Word("conference", piece.seconds - 1, piece.seconds))
+    assert last.end == pytest.approx(40 + 2 * seconds, abs=0.4)
+    # Whisper gives a pause to the word after it.
+    first = piece.place(Word("You", piece.seconds / 2 - 0.1, piece.seconds / 2 + 0.6))
+    assert first.start == pytest.approx(40 + seconds, abs=0.3)
+
+
+def test_no_more_is_read_than_the_next_piece_needs(sound):
+    blocks = iter(np.array_split(sound, 60))
+    next(pieces(blocks, longest=10))
+    assert len(list(blocks)) > 40
