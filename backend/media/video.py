@@ -3,7 +3,7 @@
 import asyncio
 import io
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from backend.media.pictures import Size
 # The one combination that every phone and browser plays.
 _H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-pix_fmt", "yuv420p")
 # ffmpeg converts RGB with the BT.601 matrix, and players assume BT.709 of an HD clip that does not say.
-_BT709 = "scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+_BT709 = (
+    "scale=out_color_matrix=bt709:out_range=tv,setsar=1,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+)
 
 
 async def encode(
@@ -41,7 +44,7 @@ async def encode(
 
 async def join(first: Path, second: Path, size: Size, fps: int, target: Path) -> None:
     """Append a clip that opens on the first one's last frame, which is shown only once."""
-    cover = "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1},setsar=1".format(*size)
+    cover = _cover(size)
     graph = (
         f"[0:v]fps={fps},{cover}[first];[1:v]trim=start_frame=1,{cover}[second];"
         f"[first][second]concat,settb=1/{fps},setpts=N"
@@ -49,6 +52,28 @@ async def join(first: Path, second: Path, size: Size, fps: int, target: Path) ->
     await ffmpeg.run(
         *_mp4(first), *_mp4(second), "-filter_complex", graph, "-r", fps, "-an", *_H264, ffmpeg.file(target)
     )
+
+
+async def conform(clip: Path, size: Size, fps: int, count: int, target: Path) -> None:
+    """Crop a clip to a size, and cut it or hold its last frame so that it has `count` frames."""
+    graph = f"fps={fps},{_cover(size)},tpad=stop_mode=clone:stop=-1,{_BT709}"
+    await ffmpeg.run(*_mp4(clip), "-vf", graph, "-frames:v", count, "-an", *_H264, ffmpeg.file(target))
+
+
+async def assemble(shots: Sequence[Path], sound: Path, target: Path) -> None:
+    """Set clips from `encode` or `conform` end to end, over a sound. They must lie beside the target."""
+    listing = target.with_suffix(".txt")
+    listing.write_text("".join(f"file {shot.name}\n" for shot in shots))
+    await ffmpeg.run(
+        *("-f", "concat", "-i", ffmpeg.file(listing), "-i", ffmpeg.file(sound), "-c:v", "copy"),
+        *("-c:a", "aac", "-b:a", "160k", "-ar", 48000, ffmpeg.file(target)),
+    )
+
+
+async def poster(clip: Path, height: int, target: Path) -> None:
+    """Save the first frame as a small JPEG."""
+    frame = ("-frames:v", 1, "-vf", f"scale=-2:{height}:out_color_matrix=bt601", "-q:v", 4, "-update", 1)
+    await ffmpeg.run(*_mp4(clip), *frame, ffmpeg.file(target))
 
 
 def last_frame(clip: Path) -> Image.Image:
@@ -60,6 +85,10 @@ def last_frame(clip: Path) -> Image.Image:
     if not png:
         raise ffmpeg.FfmpegError(b"the clip ends without a frame")
     return Image.open(io.BytesIO(png)).convert("RGB")
+
+
+def _cover(size: Size) -> str:
+    return "scale={0}:{1}:force_original_aspect_ratio=increase,crop={0}:{1},setsar=1".format(*size)
 
 
 def _mp4(path: Path) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from backend.errors import Refused
 from backend.requests.visual.ask import Ask
 from backend.requests.visual.request import normalize
 from backend.settings import Settings
-from backend.tasks.visual.pace import Pace
+from backend.tasks.visual.pace import Pace, Place
 from backend.tasks.visual.timings import Timings
 from tests.visual.making import DIFFUSERS, ask_for
 
@@ -26,7 +26,9 @@ def test_an_estimate_is_scaled_from_the_jobs_most_like_it(tmp_path):
 
 def test_time_left_comes_from_earlier_jobs_and_then_from_the_steps():
     said, now = [], 0
-    pace = Pace(lambda *report: said.append(report), steps=10, place=(1, 2), expected=20, clock=lambda: now)
+    pace = Pace(
+        lambda *report: said.append(report), steps=10, place=Place(1, 2), expected=20, clock=lambda: now
+    )
     now = 5
     pace.guess()
     pace.step(0)

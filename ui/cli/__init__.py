@@ -8,13 +8,14 @@ import sys
 import typer
 
 from backend.errors import QuartetError, Refused
-from ui.cli import batch, doctor, serve, space, speak, transcribe, visual
+from ui.cli import batch, clip, doctor, serve, space, speak, transcribe, visual
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(serve.serve)
 for command in (
     visual.video,
     visual.image,
+    clip.clip,
     speak.speak,
     transcribe.transcribe,
     batch.batch,

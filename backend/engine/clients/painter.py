@@ -74,11 +74,10 @@ class Painter:
         return f"{_VIDEOS}/{(await self._call('POST', _VIDEOS, files=parts)).json()['id']}"
 
     async def _fetch(self, address: str) -> httpx.Response:
-        """A failed clip answers with an error status."""
         response = await self._call("GET", address, check=False)
         if response.status_code == httpx.codes.NOT_FOUND:
             raise _Lost
-        return await self._call("GET", address) if response.is_error else response
+        return self._server.checked(response)  # a failed clip answers with an error status
 
     async def _remove(self, submitted: asyncio.Task[str]) -> None:
         with suppress(ModelError):

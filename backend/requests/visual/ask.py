@@ -63,20 +63,10 @@ Seconds = Annotated[float, Field(gt=0, le=MAX_FRAMES)]
 Text = Annotated[str, Field(max_length=MAX_PROMPT)]
 
 
-class Framing(BaseModel):
-    """Size and length. These are also the run-time fields of LingBot's structured prompt."""
+class Typed(BaseModel):
+    """Values as a form or a flag gives them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    width: Side | None = None
-    height: Side | None = None
-    size: Annotated[tuple[Side, Side], BeforeValidator(_sides)] | None = None
-    resolution: Choice[Resolution] | None = None
-    ratio: Choice[Ratio] | None = None
-    seconds: Seconds | None = None
-    duration: Seconds | None = None
-    num_frames: int | None = Field(default=None, ge=1, le=MAX_FRAMES)
-    fps: int | None = Field(default=None, ge=1, le=MAX_FPS)
 
     @classmethod
     def read(cls, values: Mapping[str, Any], whose: str = "The") -> Self:
@@ -98,6 +88,20 @@ class Framing(BaseModel):
         if isinstance(value, bool):  # pydantic would take it for 0 or 1
             raise ValueError("it is not a yes-or-no setting")
         return value
+
+
+class Framing(Typed):
+    """Size and length. These are also the run-time fields of LingBot's structured prompt."""
+
+    width: Side | None = None
+    height: Side | None = None
+    size: Annotated[tuple[Side, Side], BeforeValidator(_sides)] | None = None
+    resolution: Choice[Resolution] | None = None
+    ratio: Choice[Ratio] | None = None
+    seconds: Seconds | None = None
+    duration: Seconds | None = None
+    num_frames: int | None = Field(default=None, ge=1, le=MAX_FRAMES)
+    fps: int | None = Field(default=None, ge=1, le=MAX_FPS)
 
     @property
     def has_size(self) -> bool:

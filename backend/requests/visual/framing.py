@@ -36,8 +36,7 @@ def prompt_size(framing: Framing) -> Size:
     return width, height
 
 
-def nearest_ratio(size: Size) -> str:
-    ratios: tuple[str, ...] = get_args(Ratio)
+def nearest_ratio(size: Size, ratios: tuple[str, ...] = get_args(Ratio)) -> str:
     return min(ratios, key=lambda ratio: abs(math.log(proportion(ratio) * size[1] / size[0])))
 
 

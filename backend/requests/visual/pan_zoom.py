@@ -48,7 +48,7 @@ def normalize(ask: Ask, references: Sequence[Path]) -> PanZoom:
     if len(references) != 1:
         raise Refused("Pan and zoom moves over a photo; add exactly one.")
     ratio = framing.nearest_ratio(pictures.measure(references[0]))
-    width, height = framing.exact_size(ask) or _screen(ask.resolution or RESOLUTION, ask.ratio or ratio)
+    width, height = framing.exact_size(ask) or screen_size(ask.resolution or RESOLUTION, ask.ratio or ratio)
     fps = ask.fps or lingbot.FPS
     count = ask.num_frames or round((framing.seconds_of(ask) or SECONDS) * fps)
     return PanZoom(
@@ -62,7 +62,7 @@ def normalize(ask: Ask, references: Sequence[Path]) -> PanZoom:
     )
 
 
-def _screen(resolution: str, ratio: str) -> Size:
+def screen_size(resolution: str, ratio: str) -> Size:
     short, proportion = _SHORT_SIDES[resolution], framing.proportion(ratio)
     long = round(short * max(proportion, 1 / proportion) / 2) * 2
     return (long, short) if proportion > 1 else (short, long)

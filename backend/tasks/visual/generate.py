@@ -1,7 +1,6 @@
 """Generates an image or a video, one turn for each variation."""
 
 import asyncio
-import re
 from functools import partial
 
 from backend.engine.clients.painter import Painter
@@ -9,17 +8,17 @@ from backend.jobs.job import Result
 from backend.jobs.work import Work
 from backend.media import pictures, provenance, video
 from backend.requests.visual.generation import Generation
-from backend.tasks.visual.pace import Pace
+from backend.tasks.visual.names import file_stem
+from backend.tasks.visual.pace import Pace, Place
 from backend.tasks.visual.timings import Timings
 
 
 async def generate(request: Generation, work: Work) -> Result:
-    picture = await asyncio.to_thread(_first_frame, request)
+    picture = await asyncio.to_thread(first_frame, request)
 
     async def variation(seed: int) -> str:
-        key = (request.recipe(seed).model_dump(exclude={"ask"}), picture)
-        made = await work.keep(request.model, key, partial(_paint, request, seed, picture, work))
-        return await _save(request, seed, made, work)
+        place = Place(request.seeds.index(seed), len(request.seeds))
+        return await _save(request, seed, await paint(request, seed, picture, place, work), work)
 
     result = Result(notes=request.notes)
     async for name in work.each(request.seeds, variation, request.model):
@@ -28,7 +27,7 @@ async def generate(request: Generation, work: Work) -> Result:
     return result
 
 
-def _first_frame(request: Generation) -> bytes | None:
+def first_frame(request: Generation) -> bytes | None:
     if request.extends:
         frame = video.last_frame(request.extends)
     elif request.picture:
@@ -38,9 +37,16 @@ def _first_frame(request: Generation) -> bytes | None:
     return pictures.encode(pictures.fit(frame, request.size, request.ask.fit))
 
 
-async def _paint(request: Generation, seed: int, picture: bytes | None, work: Work) -> bytes:
+async def paint(request: Generation, seed: int, picture: bytes | None, place: Place, work: Work) -> bytes:
+    """A PNG or an MP4, just as the model made it."""
+    key = (request.recipe(seed).model_dump(exclude={"ask"}), picture)
+    return await work.keep(request.model, key, partial(_ask_model, request, seed, picture, place, work))
+
+
+async def _ask_model(
+    request: Generation, seed: int, picture: bytes | None, place: Place, work: Work
+) -> bytes:
     timings = Timings(work.settings.data_dir)
-    place = (request.seeds.index(seed), len(request.seeds))
     async with work.turn(request.model, Painter) as painter:
         pace = Pace(work.report, request.steps, place, timings.estimate(request))
         guessing = work.spawn(pace.guess_until_steps_come())
@@ -56,7 +62,9 @@ async def _paint(request: Generation, seed: int, picture: bytes | None, work: Wo
 
 
 async def _save(request: Generation, seed: int, made: bytes, work: Work) -> str:
-    name = f"{_stem(request)}-{seed}.{'png' if request.mode == 't2i' else 'mp4'}"
+    name = (
+        f"{file_stem(request.title, request.ask.output)}-{seed}.{'png' if request.mode == 't2i' else 'mp4'}"
+    )
     settings = request.recipe(seed).dump()
     if request.mode == "t2i":
         await asyncio.to_thread(provenance.write_png, made, settings, work.folder / name)
@@ -68,8 +76,3 @@ async def _save(request: Generation, seed: int, made: bytes, work: Work) -> str:
         await video.join(request.extends, continuation, request.size, request.fps, clip)
     await provenance.write_mp4(clip, provenance.Tags(provenance.AI_GENERATED, settings), work.folder / name)
     return name
-
-
-def _stem(request: Generation) -> str:
-    """The title's first words, for a file name that a person will recognise."""
-    return "-".join(re.findall(r"\w+", request.title.lower())[:6])[:40].rstrip("-") or request.ask.output

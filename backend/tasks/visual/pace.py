@@ -3,10 +3,19 @@
 import asyncio
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from backend.tasks.visual.timings import roughly
 
 Report = Callable[[str, float | None], None]
+
+
+class Place(NamedTuple):
+    """One of the pictures or clips that a job makes."""
+
+    before: int
+    total: int
+    noun: str = "Variation"
 
 
 class Pace:
@@ -14,13 +23,13 @@ class Pace:
         self,
         report: Report,
         steps: int,
-        place: tuple[int, int],
+        place: Place,
         expected: float | None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`place` is the variations before this one, and in all. `expected` is the seconds for each."""
+        """`expected` is the seconds that each should take."""
         self._report, self._steps, self._expected, self._clock = report, steps, expected, clock
-        self._before, self._variations = place
+        self._before, self._total, self._noun = place
         self._began = clock()
         self._stepping_since: float | None = None
 
@@ -52,10 +61,8 @@ class Pace:
 
     def _say(self, what: str, fraction: float, whole: float | None) -> None:
         done = self._before + fraction
-        left = f" · about {roughly((self._variations - done) * whole)} left" if whole else ""
-        self._report(self._titled(what + left), done / self._variations)
+        left = f" · about {roughly((self._total - done) * whole)} left" if whole else ""
+        self._report(self._titled(what + left), done / self._total)
 
     def _titled(self, text: str) -> str:
-        return (
-            f"Variation {self._before + 1} of {self._variations} · {text}" if self._variations > 1 else text
-        )
+        return f"{self._noun} {self._before + 1} of {self._total} · {text}" if self._total > 1 else text

@@ -12,7 +12,8 @@ from backend.requests.visual.ask import MAX_VARIATIONS, Ask, Ratio, Resolution
 from ui.job_view import Values
 from ui.page import QUICK
 
-GENERATE, PAN_ZOOM = "Generate with AI", "Pan and zoom a photo"
+GENERATE, PAN_ZOOM, CLIP = "generate", "pan-zoom", "clip"  # also classes in assets/visual.css
+_METHODS = [("Generate with AI", GENERATE), ("Pan and zoom", PAN_ZOOM), ("Narrated clip", CLIP)]
 
 _PLACEHOLDERS = {
     "video": "A paper boat drifts down a rainy street, past glowing shop windows",
@@ -53,7 +54,9 @@ class Form:
         return {self.keeps_caption: bool(caption), self.caption: caption or ""}
 
     def add_method(self, first: str) -> None:
-        self.controls["method"] = gr.Radio([GENERATE, PAN_ZOOM], value=first, label="Method", container=False)
+        self.controls["method"] = gr.Radio(
+            _METHODS, value=first, label="Method", container=False, elem_id="method"
+        )
 
     def add_prompt(self) -> None:
         self.controls["prompt"] = gr.Textbox(

@@ -1,6 +1,7 @@
 """Joins a form to its job view: the live plan, the button, Expand prompt, and restoring from a file."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import gradio as gr
 
 from backend.errors import QuartetError
+from backend.jobs.job import Job
 from backend.requests.visual import expansion, recipe
 from backend.requests.visual.ask import Ask
 from backend.requests.visual.generation import Generation
@@ -35,8 +37,9 @@ class Workbench:
             self._expand = gr.Button("Expand prompt", size="sm", visible=can_expand)
             self._open = gr.UploadButton("Open a result or a prompt file", size="sm", elem_classes="opener")
 
-    def add_start(self) -> None:
+    def add_start(self) -> Start:
         self._start = Start(self._form)
+        return self._start
 
     def add_button(self) -> None:
         self._plan = gr.HTML(elem_classes="plan", apply_default_css=False)
@@ -52,9 +55,9 @@ class Workbench:
             api_visibility="private",
         )
 
-    def add_view(self, empty: str) -> None:
+    def add_view(self, empty: str, render: Callable[[Job], str] = gallery.render) -> JobView:
         form, start = self._form, self._start
-        self._view = view = JobView(self._page, form.output, empty=empty, render=gallery.render)
+        self._view = view = JobView(self._page, form.output, empty=empty, render=render)
         inputs = form.inputs | ({start.source} if start else set())
         caption = [form.caption, form.keeps_caption]
 
@@ -65,7 +68,8 @@ class Workbench:
         if start:
             start.wire(self._page, view)
 
-        edits: list[Any] = [form.caption.input, *(control.change for control in inputs - {form.caption})]
+        changing = (form.inputs - {form.caption}) | ({start.changed} if start else set())
+        edits: list[Any] = [form.caption.input, *(control.change for control in changing)]
         gr.on(
             [*edits, self._page.blocks.load, view.finished],  # a finished job has taught the estimates
             self._replan,
@@ -74,6 +78,7 @@ class Workbench:
             trigger_mode="always_last",
             **QUICK,
         )
+        return view
 
     def _request(self, values: Values, ask: Ask) -> Request:
         if self._start and (source := values[self._start.source]):

@@ -1,0 +1,1 @@
+"""The Video tab's narrated clip."""
