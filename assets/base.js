@@ -4,3 +4,11 @@ function quartetReveal(id) {
   const { top } = element.getBoundingClientRect();
   if (top < 0 || top > innerHeight - 160) element.scrollIntoView({ behavior: "smooth", block: "start" });
 }
+
+// A reload comes back to the same tab, where a running job is.
+function quartetKeepTab() {
+  document.getElementById(sessionStorage.quartetTab)?.click();
+  addEventListener("pagehide", () => {
+    sessionStorage.quartetTab = document.querySelector("#tabs > .tab-wrapper [role=tab][aria-selected=true]")?.id;
+  });
+}

@@ -1,23 +1,35 @@
-// The Voice tab's player. The job view is redrawn as lines arrive, so the sound lives outside it.
+// The Voice tab's player and line editor. The job view is redrawn as lines arrive, so the sound lives outside it.
 const quartetVoice = (() => {
-  const GAP_MS = 300;
-  const preview = new Audio(); // plays lines one by one until the whole recording exists
-  const clip = new Audio();
-  const shown = (selector) => document.querySelector(`#voice-job ${selector}`);
+  const preview = new Audio(); // plays takes one by one until the whole recording exists
+  const clip = new Audio(); // a saved voice's
+  const view = () => document.getElementById("voice-job");
+  const shown = (selector) => view().querySelector(`.job-result ${selector}`);
+  const allShown = (selector) => [...view().querySelectorAll(`.job-result ${selector}`)];
   const shownJob = () => shown("[data-job]")?.dataset.job;
+  const wordsOf = (line) => line.querySelector("[contenteditable]").textContent;
 
   let job = null; // the one being previewed
-  let next = 0; // its line to play next
-  let mode = "idle"; // or "waiting" for that line, "playing" or "paused"
-  let wish = null; // what to play once a new job comes into view
+  let next = 0; // its take to play next
+  let mode = "idle"; // or "waiting" for that take, "playing" or "paused"
+  let gap = null; // the timer of the pause before that take
+  let playAfter = null; // a new job is on its way to replace `playAfter.job`
+  let edit = null; // while an edit is spoken: the job it changes, its line, and a still copy of the view
   let stopAt = Infinity;
 
   function setMode(value) {
-    mode = document.body.dataset.voicePreview = value;
+    mode = view().dataset.preview = value;
+    gap = clearTimeout(gap);
+  }
+
+  function announce(take) {
+    const words = take && (take.speaker ? `${take.speaker}: ${take.text}` : take.text);
+    view().style.setProperty("--now-playing", words ? `"${CSS.escape(words)}"` : "");
   }
 
   function play(audio) {
-    audio.play().catch(() => audio === preview && setMode("paused")); // the browser wants a click
+    audio.play().catch(({ name }) => {
+      if (audio === preview && name === "NotAllowedError") setMode("paused"); // the browser wants a click
+    });
   }
 
   function playRecording(line, alone) {
@@ -28,36 +40,23 @@ const quartetVoice = (() => {
   }
 
   function advance() {
-    if (mode !== "waiting") return;
-    const lines = shown(".preview")?.dataset.lines;
-    const url = lines && JSON.parse(lines)[next];
-    if (url) {
-      preview.src = url;
-      next += 1;
-      setMode("playing");
-      play(preview);
+    if (mode !== "waiting" || gap) return;
+    const take = JSON.parse(shown(".preview")?.dataset.lines ?? "[]")[next];
+    if (take) {
+      gap = setTimeout(() => playTake(take), next && take.pause * 1000);
     } else if (shown(".recording")) {
-      const line = document.querySelectorAll("#voice-job .lines > [data-opens]")[next];
+      const line = allShown(".lines > [data-opens]")[next];
       setMode("idle");
       if (line) playRecording(line, false);
     }
   }
 
-  function onRedraw() {
-    if (shownJob() !== job) {
-      preview.pause();
-      [job, next] = [shownJob(), 0];
-      setMode("idle");
-    }
-    if (wish && job && job !== wish.not) {
-      const line = wish.line && shown(`[data-number="${wish.line}"]`);
-      if (line) {
-        line.scrollIntoView({ block: "nearest" });
-        playRecording(line, true);
-      } else if (!wish.line) setMode("waiting");
-      if (line || !wish.line) wish = null;
-    }
-    advance();
+  function playTake(take) {
+    preview.src = take.url;
+    next += 1;
+    setMode("playing");
+    announce(take);
+    play(preview);
   }
 
   function togglePreview() {
@@ -73,52 +72,110 @@ const quartetVoice = (() => {
     }
   }
 
-  function playWhenReady(line) {
-    wish = { line, not: shownJob() };
+  function onRedraw() {
+    if (shownJob() !== job) {
+      preview.pause();
+      [job, next] = [shownJob(), 0];
+      setMode("idle");
+      announce(null);
+    }
+    if (playAfter && job && job !== playAfter.job) {
+      playAfter = null;
+      setMode("waiting");
+    }
+    if (edit) endEditIfDone();
+    advance();
+  }
+
+  // The view would empty while an edit is spoken, so a copy holds the reader's place.
+  function beginEdit(line) {
+    const copy = shown(".recording").cloneNode(true);
+    const scrolled = shown(".lines").scrollTop;
+    copy.inert = true;
+    copy.querySelector(`[data-number="${line?.dataset.number}"]`)?.classList.add("retaking");
+    shown("audio").pause();
+    copy.querySelector(".now")?.classList.remove("now");
+    view().append(copy);
+    copy.querySelector(".lines").scrollTop = scrolled;
+    [playAfter, edit] = [null, { job, number: line?.dataset.number, copy, scrolled }];
+  }
+
+  function endEditIfDone() {
+    const arrived = job !== edit.job && shown(".recording");
+    const stopped = job !== edit.job && view().querySelector('[data-state="failed"], [data-state="cancelled"]');
+    if (arrived || stopped) endEdit();
+  }
+
+  function endEdit() {
+    const { job: before, number, copy, scrolled } = edit;
+    edit = null;
+    copy.remove();
+    if (shown(".lines")) shown(".lines").scrollTop = scrolled;
+    const line = job !== before && shown(`[data-number="${number}"]`);
+    if (line) playRecording(line, true);
   }
 
   function follow({ target }) {
-    if (!target.matches("#voice-job audio")) return;
     const now = target.currentTime;
     if (now >= stopAt) {
       target.pause();
       stopAt = Infinity;
     }
-    for (const line of document.querySelectorAll("#voice-job .lines > li"))
-      line.classList.toggle("now", !target.paused && line.dataset.start <= now && now < line.dataset.end);
+    for (const line of allShown(".lines > li")) {
+      const isNow = !target.paused && line.dataset.start <= now && now < line.dataset.end;
+      if (isNow && !line.classList.contains("now")) bringIntoList(line);
+      line.classList.toggle("now", isNow);
+    }
   }
 
-  function start(sendRetake) {
-    const retake = (line) => {
-      playWhenReady(line.dataset.number);
-      sendRetake({ number: line.dataset.number, text: line.querySelector("[contenteditable]").textContent });
-    };
-    const view = document.getElementById("voice-job");
-    new MutationObserver(onRedraw).observe(view, { childList: true, subtree: true, attributeFilter: ["data-job", "data-lines"] });
-    preview.onended = () => {
-      setMode("waiting");
-      setTimeout(advance, GAP_MS);
-    };
-    view.addEventListener("timeupdate", follow, true);
-    view.addEventListener("play", () => (preview.pause(), setMode("idle")), true);
-    view.addEventListener("click", ({ target }) => {
-      const action = target.dataset.action;
+  // Scrolls the list alone, and never from under the reader's hand.
+  function bringIntoList(line) {
+    const list = line.parentElement;
+    const top = line.offsetTop - list.scrollTop;
+    const isHidden = top < 0 || top + line.offsetHeight > list.clientHeight;
+    if (isHidden && !list.matches(":hover, :focus-within")) list.scrollTo({ top: line.offsetTop, behavior: "smooth" });
+  }
+
+  function start(send) {
+    // Every line that was typed in goes along, so that no edit is lost.
+    function submit(line, format) {
+      const changed = allShown(".lines > li").filter((each) => each === line || wordsOf(each) !== each.dataset.text);
+      send({ lines: Object.fromEntries(changed.map((each) => [each.dataset.number, wordsOf(each)])), format });
+      beginEdit(line);
+    }
+    const watched = { childList: true, subtree: true, attributeFilter: ["data-job", "data-lines", "data-state"] };
+    new MutationObserver(onRedraw).observe(view(), watched);
+    preview.onended = () => (setMode("waiting"), advance());
+    view().addEventListener("timeupdate", follow, true);
+    view().addEventListener("play", () => (preview.pause(), setMode("idle")), true);
+    view().addEventListener("click", ({ target }) => {
+      const { action, format } = target.dataset;
       if (action === "preview") togglePreview();
       if (action === "play") playRecording(target.closest("li"), true);
-      if (action === "retake") retake(target.closest("li"));
+      if (action === "retake" || format) submit(target.closest(".lines > li"), format);
     });
-    view.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || !event.target.isContentEditable) return;
+    view().addEventListener("input", ({ target }) => {
+      const line = target.closest(".lines > li");
+      line?.classList.toggle("changed", wordsOf(line) !== line.dataset.text);
+    });
+    view().addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing || !event.target.isContentEditable) return;
       event.preventDefault();
-      retake(event.target.closest("li"));
-    });
-    document.addEventListener("click", ({ target }) => {
-      if (!target.dataset.clip) return;
-      if (!clip.paused) return clip.pause();
-      clip.src = target.dataset.clip;
-      play(clip);
+      submit(event.target.closest("li"));
     });
   }
 
-  return { start, playWhenReady: (line) => void playWhenReady(line) };
+  function toggleClip(url) {
+    if (!clip.paused && clip.src.endsWith(url)) return clip.pause();
+    clip.src = url;
+    play(clip);
+  }
+
+  return {
+    start,
+    toggleClip,
+    playWhenReady: () => void (playAfter = { job: shownJob() }),
+    // A refused edit leaves the recording as it was.
+    editAnswered: (problem) => void (problem && edit && endEdit()),
+  };
 })();

@@ -27,6 +27,7 @@ def build_page(studio: Studio, visitors: Visitors, uploads: Uploads) -> gr.Block
             for name, (label, build) in TABS.items():
                 with gr.Tab(label, id=name, elem_id=f"{name}-tab", render_children=True):
                     build(page)
+        blocks.load(None, js="() => quartetKeepTab()")
         for link in page.links:
             link()
         history.build(page, uploads, {name: label for name, (label, _) in TABS.items()})

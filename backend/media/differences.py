@@ -6,7 +6,7 @@ A recognizer that mishears puts about as much speech in the place of what was sa
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -39,7 +39,7 @@ def differences_by_line(lines: Sequence[str], heard: str) -> list[tuple[Differen
     written, said = [word for words in by_line for word in words], spoken_words(heard)
     edges = list(accumulate(map(len, by_line), initial=0))
     found: list[list[Difference]] = [[] for _ in lines]
-    for ours, theirs in _unequal_stretches(written, said):
+    for ours, theirs in _unequal_stretches(written, said, edges):
         if _is_respaced(written[ours], said[theirs]):
             continue
         is_fault = _is_fault(written[ours], said[theirs])
@@ -51,11 +51,15 @@ def differences_by_line(lines: Sequence[str], heard: str) -> list[tuple[Differen
     return [tuple(line) for line in found]
 
 
-def _unequal_stretches(written: Words, heard: Words) -> Iterator[tuple[slice, slice]]:
+def _unequal_stretches(written: Words, heard: Words, edges: list[int]) -> Iterator[tuple[slice, slice]]:
     alignment = Levenshtein.opcodes([word.sound for word in written], [word.sound for word in heard])
     ours = theirs = 0
     for same in alignment.as_matching_blocks():
-        if (same.a, same.b) != (ours, theirs):
+        if same.a - ours == same.b - theirs > 0:  # word for word, so each line can have its own
+            cuts = [ours, *(edge for edge in edges if ours < edge < same.a), same.a]
+            for start, stop in pairwise(cuts):
+                yield slice(start, stop), slice(start + theirs - ours, stop + theirs - ours)
+        elif (same.a, same.b) != (ours, theirs):
             yield slice(ours, same.a), slice(theirs, same.b)
         ours, theirs = same.a + same.size, same.b + same.size
 

@@ -5,6 +5,7 @@ the arithmetic. SciPy is imported on first use: it would add a second to the pag
 """
 
 from functools import cache
+from importlib import import_module
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -23,6 +24,10 @@ _K_WEIGHTING = (
 )
 _LIMITER_SECONDS = 0.012
 _SINC_REACH = 8  # samples on each side
+
+
+def preload() -> None:
+    import_module("scipy.signal")
 
 
 def resample(samples: Samples, rate: int, to: int) -> Samples:

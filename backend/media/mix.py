@@ -32,6 +32,10 @@ def read_wav(wav: bytes, rate: int) -> Samples:
     return resample(np.nan_to_num(samples[:, 0]), own_rate, rate)
 
 
+def wav_seconds(wav: bytes) -> float:
+    return float(soundfile.info(io.BytesIO(wav)).duration)
+
+
 def frame_levels(samples: Samples, rate: int) -> Samples:
     """The RMS of every 10 ms."""
     size = round(FRAME_SECONDS * rate)
@@ -53,16 +57,13 @@ def trim_silence(samples: Samples, rate: int) -> Samples:
     return trimmed
 
 
-def write_line(wav: bytes, max_seconds: float, rate: int, target: Path) -> tuple[float, float]:
-    """Caps, trims and levels a model's answer. Returns its seconds before and after; silence is not written.
+def tidy_line(wav: bytes, max_seconds: float, rate: int) -> bytes:
+    """A model's answer, capped, trimmed and levelled. Of silence, nothing is left.
 
     Each line is levelled by itself: speakers then match, and no edit changes another line by a bit.
     """
-    samples = read_wav(wav, rate)
-    line = trim_silence(samples[: round(max_seconds * rate)], rate)
-    if len(line):
-        target.write_bytes(wav_bytes(level(line, rate), rate))
-    return len(samples) / rate, len(line) / rate
+    line = trim_silence(read_wav(wav, rate)[: round(max_seconds * rate)], rate)
+    return wav_bytes(level(line, rate) if len(line) else line, rate)
 
 
 def read_joined(files: Iterable[Path], gap: float, rate: int) -> Samples:

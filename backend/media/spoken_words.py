@@ -57,6 +57,7 @@ def _plain_words(text: str) -> list[SpokenWord]:
     for word in spread_words(re.sub(r"[-–—/…]", " ", text), 0, 0):
         bare = unicodedata.normalize("NFKD", word.text.casefold())
         bare = re.sub(r"(?<=\d)(st|nd|rd|th|[.:]00)\b", "", bare)
+        bare = re.sub(r"(?<=\w{3})our", "or", re.sub(r"(?<=\w{3})is(?=e|ing|ation)", "iz", bare))  # British
         sound = _SPELLINGS.get(bare.strip(".,")) or "".join(filter(str.isalnum, bare))
         if sound:
             words.append(SpokenWord(word.text, sound))

@@ -1,5 +1,6 @@
 """Steps that the speech tests share."""
 
+import base64
 import re
 import subprocess
 from dataclasses import replace
@@ -43,6 +44,10 @@ def lines_of(studio, job):
 def heard_in(studio, path):
     """What Whisper hears in up to 30 s."""
     return done(studio, reference_request(studio.lineup, path)).result.text
+
+
+def sound_of(data_url):
+    return base64.b64decode(data_url.partition(",")[2])
 
 
 def faults(written, heard):

@@ -1,6 +1,5 @@
 """Reference clips, and what is sent to Ming for each kind of voice."""
 
-import base64
 import io
 
 import numpy as np
@@ -15,7 +14,7 @@ from backend.requests.speech.request import Options, speech_request
 from backend.requests.speech.style import make_style
 from backend.requests.speech.voice import make_sample
 from backend.voices.library import Library
-from tests.speech.support import CLIP_WORDS, clone, done, faults, heard_in, lines_of
+from tests.speech.support import CLIP_WORDS, clone, done, faults, heard_in, lines_of, sound_of
 
 EMBEDDING = tuple(n / 192 for n in range(192))
 BOATS = ["red", "green", "yellow", "purple"]
@@ -27,10 +26,6 @@ def sent(studio, ming, voice, text="Hello there.", owner="local", **options):
         studio, speech_request(ming.lineup, text, voice, options=Options(check=False, **options)), owner
     )
     return ming.asked[-1], job
-
-
-def sound_of(data_url):
-    return base64.b64decode(data_url.partition(",")[2])
 
 
 def filtered(clip, tmp_path, filters):

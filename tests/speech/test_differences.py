@@ -21,6 +21,7 @@ LINE = "The harbour was quiet that morning, and the boats lay still."
         ("two million three hundred thousand", "2,300,000"),
         ("3.5% of 2 million", "three point five percent of two million"),
         ("Every one of the cafés", "everyone of the cafes"),
+        ("We realised its colour.", "we realized its color"),
         ("你好，世界。", "你好世界"),
     ],
 )
@@ -69,6 +70,11 @@ def test_lines_heard_together_each_get_their_own_faults():
     lines = ["One red fox ran home.", "It slept all through the day.", "Then it woke."]
     found = differences_by_line(lines, "One red fox ran home. It slept day. Then it woke.")
     assert [len(line) for line in found] == [0, 1, 0]
+
+
+def test_slips_on_both_sides_of_a_join_go_each_to_its_line():
+    found = differences_by_line(["We burn coal.", "What changed?"], "We burn call. What's changed?")
+    assert [str(difference) for (difference,) in found] == ["heard “call” for “coal”", "heard “What's” for “What”"]
 
 
 def test_words_between_two_lines_count_against_both():

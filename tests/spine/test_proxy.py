@@ -49,14 +49,13 @@ def test_in_another_sites_frame_a_visitor_stays_signed_in_and_gets_their_result(
         frame.get_by_label("Password").fill("password")
         frame.get_by_role("button", name="Sign in").click()
         expect(frame.get_by_text("This is a public studio")).to_be_visible()
-        tab, panel = frame.get_by_role("tab", name="Voice cloning"), frame.locator("#voice-tab")
-        tab.click()
+        frame.get_by_role("tab", name="Voice cloning").click()
+        panel = frame.locator("#voice-tab")
         panel.get_by_label("Text or script").fill("Hello from inside a frame.")
         panel.get_by_role("button", name="Speak", exact=True).click()
         wait_until_done(panel)
 
         page.reload()
-        tab.click()
         link = panel.get_by_role("link", name="speech.wav")
         assert link.evaluate("async a => (await (await fetch(a.href)).text()).slice(0, 4)") == "RIFF"
         assert hosts <= {"localhost", "127.0.0.1", ""}

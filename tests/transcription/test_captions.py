@@ -110,6 +110,7 @@ def test_another_reader_sees_no_markup_in_our_srt():
         SRT.replace("1\n00", "00").replace("2\n00", "00"),
         SRT.replace(",000", ".0").replace(",500", ".5").replace("00:0", "0:0"),
         SRT.replace(" --> ", "–>"),
+        SRT.replace("ten,", "ten,\0"),
         SRT.replace("Café", '{\\an8}<font color="red"><i>Café</i></font>').replace(",500", ",500 X1:4 X2:9"),
     ],
 )

@@ -1,7 +1,6 @@
 """Speech from any model: vLLM-Omni's route, which the Piper and pocket-tts runners answer too."""
 
 import base64
-import io
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -12,6 +11,7 @@ import soundfile
 
 from backend.catalog import ming
 from backend.engine.server import Server
+from backend.media.mix import wav_seconds
 from backend.requests.speech.embedding import Embedding
 from backend.requests.speech.style import Style
 
@@ -55,7 +55,7 @@ class Speaker:
     async def _post(self, body: dict[str, Any]) -> bytes:
         response = await self._server.post("/v1/audio/speech", json={**body, "response_format": "wav"})
         try:
-            soundfile.info(io.BytesIO(response.content))
+            wav_seconds(response.content)
         except soundfile.LibsndfileError:
             raise self._server.error("its answer was not a WAV file") from None
         return response.content

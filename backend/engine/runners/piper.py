@@ -12,6 +12,7 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 from backend.catalog.model import Model
 from backend.engine.runners.piper_graph import with_fast_vocoder
 from backend.engine.runners.serve import Call, Handlers, serve
+from backend.media.amounts import spell_amounts
 from backend.media.audio import wav_bytes
 
 
@@ -22,6 +23,7 @@ def load(folder: Path, model: Model) -> Handlers:
 
     def speak(call: Call) -> bytes:
         text = re.sub(r"\[(?=\[)", "", call.fields["input"])  # [[...]] would be read as phonemes
+        text = spell_amounts(text) if model.name.startswith("en_") else text
         pace = SynthesisConfig(length_scale=config.length_scale / call.fields["speed"])
         sentences = [np.zeros(0, dtype=np.float32)]
         for chunk in voice.synthesize(text, pace):

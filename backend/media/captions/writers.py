@@ -10,6 +10,7 @@ from backend.media.transcript import Segment, Transcript
 
 # SRT and ASS have no escapes. This has no width, and keeps a player from seeing markup where it stands.
 WORD_JOINER = "\u2060"
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 _SRT_MARKUP = re.compile(r"<(?=[/\w ])|\{(?=\\|\w:)|\\(?=[Nnh])|--(?=>)")
 
 
@@ -59,8 +60,9 @@ WRITERS: dict[str, Callable[[Transcript], str]] = {
 
 
 def tidy(text: str) -> str:
-    """Without blank lines, which end a cue in every format."""
-    return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
+    """Without blank lines, which end a cue in every format, or control characters, which may end a file."""
+    lines = _CONTROL.sub("", text).splitlines()
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def _for_srt(text: str) -> str:

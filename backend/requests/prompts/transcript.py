@@ -48,7 +48,7 @@ class HintedTranscription:
 def from_prompt(
     prompt: Prompt, model: Model, name: str | None, caller: Caller
 ) -> Transcription | HintedTranscription:
-    words = _decoder_words(prompt)
+    words = decoder_words(prompt)
     prompt.refuse_all_but(
         "prompt_token_ids", "decoder_prompt", "multi_modal_data", "sampling_params", "additional_information"
     )
@@ -68,7 +68,7 @@ def from_prompt(
     return HintedTranscription(tuple(words.prompt_token_ids), model, paths, options, words.notes)
 
 
-def _decoder_words(prompt: Prompt) -> Words:
+def decoder_words(prompt: Prompt) -> Words:
     """As in vLLM, a single prompt's words go to the decoder."""
     decoder = prompt.decoder_prompt
     if prompt.prompt_embeds is not None or (decoder and decoder.prompt_embeds is not None):

@@ -73,19 +73,26 @@ class Booth:
     async def record(self, passage: Passage, attempt: int = 1) -> Take:
         """A model's failure is this take's flaw, so that it costs no other line."""
         model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
-        limit = max_seconds(passage, self._request.options.style.pace)
         try:
-            wav = await self._work.keep(model, key, lambda: self._ask(model, passage, limit))
+            kept = await self._work.keep(model, key, lambda: self._make(model, passage))
         except OutOfMemory:
             raise  # the studio makes room and runs the job again
         except ModelError as error:
             return Take(passage, key, None, flaw=str(error))
-        file = self._folder / take_name(self._numbers[passage], key)
-        returned, kept = await asyncio.to_thread(mix.write_line, wav, limit, self._request.rate, file)
-        if not kept:
+        was_cut, wav = kept[0], kept[1:]
+        if not (seconds := mix.wav_seconds(wav)):
             return Take(passage, key, None, flaw=SILENT)
+        file = self._folder / take_name(self._numbers[passage], key)
+        await asyncio.to_thread(file.write_bytes, wav)
+        return Take(passage, key, file, seconds, NEVER_STOPPED if was_cut else "")
+
+    async def _make(self, model: Model, passage: Passage) -> bytes:
+        """A byte that says whether the model was cut off, and the tidied WAV: an edit then only copies it."""
+        limit = max_seconds(passage, self._request.options.style.pace)
+        wav = await self._ask(model, passage, limit)
         # Ming stops at its limit without saying so, and the limit is counted in whole tokens.
-        return Take(passage, key, file, kept, NEVER_STOPPED if returned > limit - ming.TOKEN_SECONDS else "")
+        was_cut = mix.wav_seconds(wav) > limit - ming.TOKEN_SECONDS
+        return bytes([was_cut]) + await asyncio.to_thread(mix.tidy_line, wav, limit, self._request.rate)
 
     async def _ask(self, model: Model, passage: Passage, limit: float) -> bytes:
         if self._failures[model] >= _FAILURES_IN_A_ROW:
@@ -120,9 +127,10 @@ class Booth:
         voices = [self._voices[speaker] for speaker in speakers]
         cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
         words = [(line.speaker, line.text, line.repeat, line.retakes) for line in passage]
-        return hashlib.sha256(to_json((cast, words, options.style.chosen, attempt))).hexdigest()
+        described = to_json((cast, words, options.style.chosen, self._request.rate, attempt))
+        return hashlib.sha256(described).hexdigest()
 
 
 def max_seconds(passage: Passage, pace: float) -> float:
-    """Room for the slowest honest reading."""
-    return 2 * sum(expected_seconds(line.text) for line in passage) / pace + 2 + len(passage)
+    """Room for the slowest honest reading. A model that is asked to hurry may not."""
+    return 2 * sum(expected_seconds(line.text) for line in passage) / min(pace, 1) + 2 + len(passage)

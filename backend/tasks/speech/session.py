@@ -1,9 +1,11 @@
 """Speaks a script line by line, and checks it while the next lines are spoken."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from backend.jobs.work import Work
+from backend.media import loudness
 from backend.requests.speech.request import SpeechRequest
 from backend.tasks.speech.booth import Booth, Take
 from backend.tasks.speech.checker import Checker
@@ -20,6 +22,7 @@ async def record(
 
     `on_takes` gets the takes so far whenever they change.
     """
+    work.spawn(asyncio.to_thread(loudness.preload))  # while the first model loads
     voices = dict.fromkeys(voice for _, voice in request.cast)
     prepared = {voice: await prepare(voice, request, work) for voice in voices}
     booth = Booth(request, {voice: found.reference for voice, found in prepared.items()}, folder, work)

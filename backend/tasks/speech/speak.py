@@ -14,10 +14,12 @@ async def speak(request: SpeechRequest, work: Work) -> Result:
         work.publish(Result(files=tuple(take.file.name for take in takes if take.file)))
 
     takes, notes = await record(request, work.folder, work, offer)
-    if any(take.file for take in takes):
-        work.report("Joining the lines")
-        result = await finish(request, takes, notes, work)
+    failure = missing_lines(takes)
+    if not any(take.file for take in takes):
+        raise ModelError(failure)
+    work.report("Joining the lines")
+    result = await finish(request, takes, notes, work)
+    if failure:
         work.publish(result)
-    if failure := missing_lines(takes):
         raise ModelError(failure)
     return result

@@ -2,11 +2,12 @@
 
 from html import escape
 from itertools import cycle, groupby
+from typing import Any
 
 import gradio as gr
 
 from backend.errors import Refused
-from backend.media.transcript import clock, join_lines
+from backend.media.transcript import join_lines
 from backend.requests.speech.request import check_size
 from backend.requests.speech.script import NARRATOR, Line, Script, fold, parse_script
 from backend.studio import Studio
@@ -14,6 +15,7 @@ from ui import results
 from ui.job_view import Values
 from ui.page import QUICK
 from ui.tabs.voice.choices import STOCK, Choices, library_of, voice_choices
+from ui.wording import duration
 
 SHOWN_TURNS = 100
 ON_LOAD = """element.addEventListener("change", ({target}) => {
@@ -24,24 +26,38 @@ ON_LOAD = """element.addEventListener("change", ({target}) => {
 class Cast:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        self.picked = gr.State({})  # the voices that the user chose, by folded name
+        self.picked = gr.JSON({}, visible=False)  # the voices that the user chose, by folded name
         self._view = gr.HTML(js_on_load=ON_LOAD, elem_id="voice-cast", apply_default_css=False)
 
-    def follow(self, text: gr.Textbox, plain: gr.Checkbox, voices_changed: gr.State) -> None:
-        def show(values: Values, request: gr.Request) -> str:
+    def follow(
+        self, text: gr.Textbox, voice: gr.Dropdown, plain: gr.Checkbox, voices_changed: gr.Textbox
+    ) -> None:
+        """`voice` reads what has no name, and is hidden while every line has one."""
+
+        def show(values: Values, request: gr.Request) -> tuple[str, dict[str, Any]]:
             try:
                 check_size(len(values[text]), self._studio.settings)
                 script = parse_script(values[text], plain=values[plain])
             except Refused as error:
-                return results.problem(str(error)) if values[text].strip() else ""
+                return results.problem(str(error)) if values[text].strip() else "", gr.update(visible=True)
             choices = voice_choices(library_of(self._studio, request))
-            return _pickers(assign(script, values[self.picked], choices), choices) + _turns(script)
+            voices = assign(script, values[self.picked] or {}, choices)
+            label = "Voice for text without a name" if voices else "Voice"
+            narrator = gr.update(visible=NARRATOR in script.speakers, label=label)
+            return _pickers(voices, choices) + _turns(script), narrator
 
-        def pick(picked: dict[str, str], chosen: gr.EventData) -> dict[str, str]:
-            return {**picked, fold(str(chosen.speaker)): str(chosen.voice)}
+        def pick(picked: dict[str, str] | None, chosen: gr.EventData) -> dict[str, str]:
+            return {**(picked or {}), fold(str(chosen.speaker)): str(chosen.voice)}
 
         changes = [text.change, plain.change, voices_changed.change]
-        gr.on(changes, show, {text, plain, self.picked}, self._view, trigger_mode="always_last", **QUICK)
+        gr.on(
+            changes,
+            show,
+            {text, plain, self.picked},
+            [self._view, voice],
+            trigger_mode="always_last",
+            **QUICK,
+        )
         self._view.submit(pick, self.picked, self.picked, trigger_mode="multiple", **QUICK)
 
 
@@ -78,7 +94,7 @@ def _turns(script: Script) -> str:
     if len(turns) > SHOWN_TURNS:
         rows += f"<li>and {len(turns) - SHOWN_TURNS:,} more</li>"
     count = f"{len(script.lines):,} line{'s' * (len(script.lines) > 1)}"
-    summary = f"<summary>{count}, about {clock(script.seconds)}</summary>"
+    summary = f"<summary>Preview: {count}, about {duration(script.seconds, whole=True)}</summary>"
     return f'<details class="turns">{summary}<ol>{rows}</ol></details>'
 
 

@@ -1,12 +1,13 @@
 """The panel where a clip or an embedding becomes a voice."""
 
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from backend.errors import QuartetError
+from backend.errors import NotFound, QuartetError
 from backend.requests.speech.embedding import read_embedding
 from backend.requests.speech.voice import Sample, abilities, cloning_obstacle, make_sample, reference_request
 from ui import results
@@ -24,7 +25,8 @@ class Cloning:
         self._studio, self._voice = page.studio, voice
         model = page.studio.lineup.clone()
         obstacle = cloning_obstacle(model)
-        with gr.Accordion("Clone a voice", open=not obstacle, elem_id="voice-cloning") as self._panel:
+        label = "Clone a voice (needs a Hugging Face login)" if obstacle else "Clone a voice"
+        with gr.Accordion(label, open=False, elem_id="voice-cloning") as self._panel:
             if obstacle:
                 gr.HTML(f'<p class="notice">{escape(obstacle)}</p>', apply_default_css=False)
             self._clip = gr.Audio(
@@ -38,7 +40,10 @@ class Cloning:
             )
             self._findings = gr.HTML(elem_id="voice-findings", apply_default_css=False)
             self._transcript = gr.Textbox(
-                label="What the clip says", placeholder="Filled in for you; correct it or clear it", lines=2
+                "",
+                label="What the clip says",
+                placeholder="Filled in for you; correct it or clear it",
+                lines=2,
             )
             with gr.Accordion(
                 "Or use a speaker embedding", open=False, visible=abilities(model).takes_embedding
@@ -46,8 +51,10 @@ class Cloning:
                 self._embedding = gr.File(label="192 numbers, as JSON, text or .npy", height=110)
             self._consent = gr.Checkbox(label="I have the speaker's consent to clone this voice")
             with gr.Row(elem_classes="inline-form"):
-                self._name = gr.Textbox(label="Voice name", placeholder="Name it to keep it", container=False)
-                save = gr.Button("Save voice", scale=0, min_width=120)
+                self._name = gr.Textbox(
+                    "", label="Voice name", placeholder="Name it to keep it", container=False
+                )
+                save = gr.Button("Save voice", size="md", scale=0, min_width=120)
             self._outcome = gr.HTML(elem_id="voice-saved", apply_default_css=False)
         self.inputs = {self._clip, self._transcript, self._embedding, self._consent}
         self.saved = gr.State()
@@ -62,7 +69,7 @@ class Cloning:
         return make_sample(
             self._studio.settings,
             Path(clip) if clip else None,
-            values[self._transcript] or "",
+            values[self._transcript],
             read_embedding(Path(embedding)) if embedding else (),
             consent=values[self._consent],
         )
@@ -85,12 +92,19 @@ class Cloning:
         shown = [*state, self._findings, self._timer, self._voice, self._consent, self._panel]
         self._clip.change(self._start, {*state, self._clip}, shown, trigger_mode="always_last", **QUICK)
         self._timer.tick(self._poll, state, shown, **QUICK)
+        self._voice.change(
+            lambda name: gr.update(open=True) if name == UNSAVED else gr.skip(),
+            self._voice,
+            self._panel,
+            **QUICK,
+        )
         self._embedding.upload(lambda: UNSAVED, outputs=self._voice, **QUICK)
 
     def _start(self, values: Values, request: gr.Request) -> Values:
         owner = owner_of(request)
         if values[self._job_id]:
-            self._studio.delete(values[self._job_id], owner)
+            with suppress(NotFound):  # a poll has just finished with it
+                self._studio.delete(values[self._job_id], owner)
         # Another clip may be another person, and says other words.
         updates: Values = {self._job_id: None, self._findings: "", self._consent: False}
         if values[self._transcript] == values[self._heard]:
@@ -111,9 +125,10 @@ class Cloning:
         }
 
     def _poll(self, values: Values, request: gr.Request) -> Values:
-        if not values[self._job_id]:
+        try:
+            job = self._studio.job(values[self._job_id] or "", owner_of(request))
+        except NotFound:
             return {self._timer: gr.update(active=False)}
-        job = self._studio.job(values[self._job_id], owner_of(request))
         if not job.state.is_final:
             return {self._findings: f'<p class="note">{escape(status_line(job))}</p>'}
         self._studio.delete(job.id, job.owner)

@@ -4,10 +4,10 @@ import gradio as gr
 
 from backend.catalog import ming, piper
 from backend.catalog.speech import Abilities
-from backend.media.mix import FORMATS
 from backend.requests.speech.request import Options
 from backend.requests.speech.style import make_style
 from ui.job_view import Values
+from ui.tabs.voice.recording import FORMAT_LABELS
 
 
 class Delivery:
@@ -44,7 +44,9 @@ class Delivery:
                 visible=clones.speaks_podcasts,
             )
             self.plain = gr.Checkbox(label="Plain text", info="Reads “Name:” aloud instead of changing voice")
-            self._format = gr.Radio([(name.upper(), name) for name in FORMATS], value="wav", label="Format")
+            self._format = gr.Radio(
+                [(label, name) for name, label in FORMAT_LABELS.items()], value="wav", label="Format"
+            )
         self.inputs = {
             *self._choices.values(),
             self._description,

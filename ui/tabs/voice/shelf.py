@@ -12,13 +12,14 @@ from backend.requests.speech.request import audition_request
 from backend.voices.record import SUFFIX, Record
 from ui import results
 from ui.job_view import JobView, Values
-from ui.page import QUICK, Page
+from ui.page import QUICK, Page, signal
 from ui.tabs.voice.choices import STOCK, library_of, voice_choices
 from ui.tabs.voice.files import voice_url
 from ui.visitors import owner_of
 
 ON_LOAD = """element.addEventListener("click", ({target}) => {
-    const {action, name} = target.dataset;
+    const {action, name, clip} = target.dataset;
+    if (clip) quartetVoice.toggleClip(clip);
     if (!action || (action === "delete" && !confirm(`Delete the voice “${name}”?`))) return;
     const to = action === "rename" ? prompt("New name", name) : "";
     if (to === null) return;
@@ -31,19 +32,19 @@ class Shelf:
     """`changed` changes whenever the list of voices does."""
 
     def __init__(self, page: Page, voice: gr.Dropdown) -> None:
-        self._page, self._studio, self._voice = page, page.studio, voice
+        self._studio, self._voice = page.studio, voice
         with gr.Accordion("Voice library", open=False, elem_id="voice-library"):
             self._list = gr.HTML(js_on_load=ON_LOAD, apply_default_css=False)
             self._consent = gr.Checkbox(label="I have the consent of the speaker whose voice I import")
             self._import = gr.UploadButton("Import a voice", file_types=[SUFFIX], size="sm")
             self._problem = gr.HTML(apply_default_css=False)
-        self.changed, self._chosen = gr.State(), gr.State()
+        self.changed, self._chosen = signal(), gr.State()
 
-    def connect(self, view: JobView, save_event: Any, saved: gr.State) -> None:
+    def connect(self, view: JobView, load_event: Any, save_event: Any, saved: gr.State) -> None:
         self._view = view
         shown = [self._list, self._voice, self.changed]
         outcome = [self._problem, self._chosen, view.job_id]
-        self._page.blocks.load(self._show, [self._voice, self._chosen], shown, **QUICK)
+        load_event.then(self._show, [self._voice, self._chosen], shown, **QUICK)
         save_event.then(self._show, [self._voice, saved], shown, **QUICK)
         for event in (
             self._list.submit(self._act, self._voice, outcome, **QUICK),
@@ -60,7 +61,7 @@ class Shelf:
         return {
             self._list: f'<ul class="shelf">{"".join(rows)}</ul>',
             self._voice: gr.update(choices=choices, value=chosen),
-            self.changed: names,
+            self.changed: "/".join(names),
         }
 
     def _act(self, current: str, event: gr.EventData, request: gr.Request) -> Values:

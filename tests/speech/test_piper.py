@@ -1,0 +1,37 @@
+"""What Quartet changes about Piper: its speed, and how it reads money."""
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from backend.catalog import piper
+from backend.engine import weights
+from backend.engine.runners.piper_graph import with_fast_vocoder
+from backend.media.amounts import spell_amounts
+
+
+@pytest.mark.parametrize("name", ["en_US-john-medium", "en_GB-cori-high"])
+def test_the_rewritten_vocoder_makes_the_same_sound(name):
+    model = piper.voice(name)
+    path = (weights.downloaded(model) or weights.source(model)) / model.files[0]
+    rewritten = with_fast_vocoder(path)
+    assert b"quartet_Unsqueeze" in rewritten
+    no_noise = np.array([0, 1, 0], dtype="float32")
+    inputs = {"input": np.array([[1, 0, 20, 0, 14, 0, 2]]), "input_lengths": np.array([7]), "scales": no_noise}
+    before, after = (onnxruntime.InferenceSession(graph).run(None, inputs)[0] for graph in (path, rewritten))
+    assert np.abs(before).max() > 0.001
+    np.testing.assert_allclose(after, before, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("It costs $12.", "It costs 12 dollars."),
+        ("$1,204.50, or £1", "1,204 dollars and 50 cents, or 1 pound"),
+        ("£0.01 and €3.00", "1 penny and 3 euros"),
+        ("$2.25 million", "2.25 million dollars"),
+        ("$5k, €1.204,50 and $HOME", "$5k, €1.204,50 and $HOME"),
+    ],
+)
+def test_an_amount_comes_before_its_currency(written, said):
+    assert spell_amounts(written) == said
