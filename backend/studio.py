@@ -42,7 +42,8 @@ class Studio:
         except BaseException:
             self.data.release()
             raise
-        self._engine = Engine(settings, self.machine.plan, self.machine.gpu and Card(self.machine.gpu))
+        card = Card(self.machine.gpu) if self.machine.gpu else None
+        self._engine = Engine(settings, self.machine.plan, card)
         queue = Queue(self._engine, settings.idle_minutes * 60)
         self._board = Board(store, queue, self.lineup, tasks, self.data.job)
         self._loop = Loop()

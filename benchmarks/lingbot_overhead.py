@@ -97,7 +97,9 @@ def tiny_settings(folder: Path) -> dict[str, object]:
     import tests.vllm.conftest  # noqa: F401  (its variables put vLLM on the CPU)
 
     if not (checkpoint := os.environ.get("QUARTET_VIDEO_MODEL")):
-        subprocess.run([sys.executable, "-m", "tests.vllm.checkpoints", folder], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "tests.vllm.checkpoints", folder], check=True, capture_output=True
+        )
         checkpoint = str(folder / "lingbot")
     return {"engine": "vllm", "video": {"model": checkpoint, "flags": "--enforce-eager --dtype float32"}}
 
@@ -109,9 +111,13 @@ def main() -> None:
     arguments = parser.parse_args()
     rounds = arguments.rounds
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=Path(folder, "data"), **(tiny_settings(Path(folder)) if arguments.tiny else {}))
+        settings = Settings(
+            data_dir=Path(folder, "data"), **(tiny_settings(Path(folder)) if arguments.tiny else {})
+        )
         with Studio(settings, {**TASKS, Direct: call_directly}) as studio:
-            print("| Job | Direct call | Quartet adds | Idle between queued jobs | Idle for a script's loop |")
+            print(
+                "| Job | Direct call | Quartet adds | Idle between queued jobs | Idle for a script's loop |"
+            )
             print("|---|---|---|---|---|")
             for name, ask in ASKS.items():
                 request = normalize(ask, studio.lineup)

@@ -43,7 +43,9 @@ def photo(path: Path, seed: int) -> Path:
     return path
 
 
-def produce(studio: Studio, panels: tuple[Panel, ...], after: Job | None = None, **format: str) -> tuple[Job, float]:
+def produce(
+    studio: Studio, panels: tuple[Panel, ...], after: Job | None = None, **format: str
+) -> tuple[Job, float]:
     began = time.perf_counter()
     request = clip_request(studio.lineup, panels, None, Format.read({"ratio": "9:16", **format}))
     job = studio.wait(studio.submit(request, LOCAL, after=after and after.id).id, LOCAL)
@@ -55,14 +57,18 @@ def caption_errors(clip: Path, subtitles: Path) -> list[float]:
     """From each caption's start to that of its first word, where the judge hears the same word."""
     from transformers import pipeline
 
-    heard = pipeline("automatic-speech-recognition", JUDGE)(audio.decode(clip), return_timestamps="word")["chunks"]
+    heard = pipeline("automatic-speech-recognition", JUDGE)(audio.decode(clip), return_timestamps="word")[
+        "chunks"
+    ]
     written = [
         (word, None if index else cue.start)
         for cue in read_captions(subtitles)
         for index, word in enumerate(re.findall(r"[A-Z']+", cue.text.upper()))
     ]
     matcher = difflib.SequenceMatcher(None, [word for word, _ in written], [word["text"] for word in heard])
-    pairs = ((ours + n, theirs + n) for ours, theirs, size in matcher.get_matching_blocks() for n in range(size))
+    pairs = (
+        (ours + n, theirs + n) for ours, theirs, size in matcher.get_matching_blocks() for n in range(size)
+    )
     return [abs(written[a][1] - heard[b]["timestamp"][0]) for a, b in pairs if written[a][1] is not None]
 
 
@@ -71,7 +77,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("photos", nargs="*", type=Path, help="in place of the synthetic ones")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Studio(Settings(data_dir=Path(folder), engine="cpu")) as studio:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Studio(Settings(data_dir=Path(folder), engine="cpu")) as studio,
+    ):
         photos = arguments.photos or [photo(Path(folder, f"{seed}.jpg"), seed) for seed in range(4)]
         panels = lay_out(SCRIPT, [Panel(photo=path) for path in photos])
         produce(studio, (replace(panels[0], words="Warm up."),), resolution="192p")
@@ -80,10 +89,14 @@ def main() -> None:
         made = [[studio.file(job.id, name, LOCAL) for name in job.result.files] for job in jobs]
         print(f"A clip of {probe(made[0][0]).duration:.1f} s: {statistics.median(seconds):.1f} s (median)")
         print(f"One line changed: {produce(studio, edited, jobs[0])[1]:.1f} s")
-        print(f"Another caption style: {produce(studio, panels, jobs[0], captions='standard')[1]:.1f} s", flush=True)
-        errors = [error for clip, _, subtitles in made for error in caption_errors(clip, subtitles)]
         print(
-            f"{len(errors)} captions: {sum(error <= 0.3 for error in errors)} within 0.3 s of their first word; "
+            f"Another caption style: {produce(studio, panels, jobs[0], captions='standard')[1]:.1f} s",
+            flush=True,
+        )
+        errors = [error for clip, _, subtitles in made for error in caption_errors(clip, subtitles)]
+        close = sum(error <= 0.3 for error in errors)
+        print(
+            f"{len(errors)} captions: {close} within 0.3 s of their first word; "
             f"median {statistics.median(errors):.2f} s, worst {max(errors):.2f} s"
         )
 

@@ -19,7 +19,8 @@ TABS = {
 
 
 def build_page(studio: Studio, visitors: Visitors, uploads: Uploads) -> gr.Blocks:
-    with gr.Blocks(title="Quartet", analytics_enabled=False, fill_width=True) as blocks:
+    blocks = gr.Blocks(title="Quartet", analytics_enabled=False, fill_width=True)
+    with blocks:
         endpoints.build(studio)  # first, so that no tab's handler takes their names
         header.build(studio, blocks)
         with gr.Tabs(elem_id="tabs") as tabs:

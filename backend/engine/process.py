@@ -35,7 +35,7 @@ class Process:
         self._lifeline, reader = os.fdopen(lifeline, "wb"), os.fdopen(output, "rb")
         try:
             self._child = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-IS", LAUNCHER, *command),
+                *(sys.executable, "-IS", str(LAUNCHER), *command),
                 stdin=their_input,
                 stdout=their_output,
                 stderr=their_output,

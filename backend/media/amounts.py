@@ -3,7 +3,9 @@
 import re
 
 _UNITS = {"$": ("dollar", "cent", "cents"), "£": ("pound", "penny", "pence"), "€": ("euro", "cent", "cents")}
-_AMOUNT = re.compile(r"([$£€]) ?(\d+(?:,\d{3})*)(?:\.(\d+))?( (?:thousand|[mb]illion|trillion)\b)?(?![.,]?\w)")
+_AMOUNT = re.compile(
+    r"([$£€]) ?(\d+(?:,\d{3})*)(?:\.(\d+))?( (?:thousand|[mb]illion|trillion)\b)?(?![.,]?\w)"
+)
 
 
 def spell_amounts(text: str) -> str:

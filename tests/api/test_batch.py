@@ -12,7 +12,9 @@ from tests.support.app import APP, environment, eventually
 
 
 def write(path, *prompts):
-    path.write_text("".join((json.dumps(each) if isinstance(each, dict) else each) + "\n" for each in prompts))
+    path.write_text(
+        "".join((json.dumps(each) if isinstance(each, dict) else each) + "\n" for each in prompts)
+    )
 
 
 def record(folder):
@@ -28,7 +30,10 @@ def test_it_goes_on_past_bad_lines_and_then_does_only_what_is_left(quartet, tmp_
     (inputs := tmp_path / "inputs").mkdir()
     shutil.copy(clip, inputs / "it's é.wav")
     heard = {"multi_modal_data": {"audio": "it's é.wav"}, "modalities": ["text"]}
-    pan = {"multi_modal_data": {"image": str(photo)}, "sampling_params": {"pan_zoom": "zoom in", "size": "32x24"}}
+    pan = {
+        "multi_modal_data": {"image": str(photo)},
+        "sampling_params": {"pan_zoom": "zoom in", "size": "32x24"},
+    }
     write(inputs / "jobs.jsonl", "{oops", heard, "[1, 2.5]", pan)
 
     first = quartet("batch", "inputs/jobs.jsonl", "-o", "out")
@@ -55,7 +60,9 @@ def test_a_killed_batch_resumes_and_a_failed_line_is_tried_again(quartet, tmp_pa
     write(tmp_path / "jobs.jsonl", said(WORDS), said("This one is broken."), said("These words come later."))
     words = ["batch", "jobs.jsonl", "-o", "out", "--modality", "audio"]
     variables = {"QUARTET_CLONE_URL": ming.url, "QUARTET_MAX_PENDING": "1"}
-    with subprocess.Popen([*APP, *words], cwd=tmp_path, env=environment(tmp_path / "data", **variables)) as run:
+    with subprocess.Popen(
+        [*APP, *words], cwd=tmp_path, env=environment(tmp_path / "data", **variables)
+    ) as run:
         try:
             eventually(lambda: len(record(tmp_path / "out")) == 2, 300)
         finally:

@@ -113,11 +113,11 @@ def test_a_refusal_names_its_cause(read, prompt, refusal):
 def test_a_fault_in_a_prompt_is_told_before_the_lack_of_a_gpu(read, on_gpu):
     on_cpu = replace(on_gpu, has_vllm=False)
 
-    with pytest.raises(Refused, match="LingBot.*prompt_token_ids cannot"):
+    with pytest.raises(Refused, match=r"LingBot.*prompt_token_ids cannot"):
         read([1, 2], on_cpu)
     with pytest.raises(Refused, match="Voxtral needs an NVIDIA GPU"):
         read({"prompt": "Who speaks?", "multi_modal_data": SOUND}, on_cpu)
-    with pytest.raises(Refused, match="sampling_params.seed needs Whisper on vLLM"):
+    with pytest.raises(Refused, match=r"sampling_params\.seed needs Whisper on vLLM"):
         read(PAIR | {"sampling_params": {"temperature": 0, "seed": 1}}, on_cpu)
 
 
@@ -214,8 +214,10 @@ def test_of_a_whole_ming_prompt_only_the_new_words_are_spoken(read, on_gpu, clip
     )
     style = json.dumps({"audio_sequence": [{"序号": 1, "情感": "悲伤", "BGM": {"Genre": None}}]})
     decoded = (
-        "<|im_start|>system\nYou are a helpful assistant.<|im_end|>\n<|im_start|>user\nPlease generate speech.\n"
-        f" Text input:\n{WORDS}Hello.<|im_end|>\n<|im_start|>assistant\n{style}<|endoftext|><audio><audioPatch>"
+        "<|im_start|>system\nYou are a helpful assistant.<|im_end|>\n"
+        "<|im_start|>user\nPlease generate speech.\n"
+        f" Text input:\n{WORDS}Hello.<|im_end|>\n"
+        f"<|im_start|>assistant\n{style}<|endoftext|><audio><audioPatch>"
     )
 
     made = waiting.saying(decoded, on_gpu)
@@ -229,7 +231,7 @@ def test_the_host_may_give_a_path_and_any_model(on_gpu, clip, tmp_path):
     for path in (clip.name, str(clip), clip.as_uri()):
         made = normalize({"multi_modal_data": {"audio": path}}, "Line 1", caller, {"model": "ada/whisper"})
         assert (made.recordings[0].path, made.model.name) == (clip, "ada/whisper")
-    with pytest.raises(Refused, match="no file 'gone.wav'"):
+    with pytest.raises(Refused, match=r"no file 'gone\.wav'"):
         normalize({"multi_modal_data": {"audio": "gone.wav"}}, "Line 1", caller, {})
 
 

@@ -74,7 +74,10 @@ def test_lines_heard_together_each_get_their_own_faults():
 
 def test_slips_on_both_sides_of_a_join_go_each_to_its_line():
     found = differences_by_line(["We burn coal.", "What changed?"], "We burn call. What's changed?")
-    assert [str(difference) for (difference,) in found] == ["heard “call” for “coal”", "heard “What's” for “What”"]
+    assert [str(difference) for (difference,) in found] == [
+        "heard “call” for “coal”",
+        "heard “What's” for “What”",
+    ]
 
 
 def test_words_between_two_lines_count_against_both():

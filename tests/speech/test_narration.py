@@ -48,6 +48,9 @@ def test_a_narration_has_the_scripts_words_at_their_times_and_outlasts_an_insert
 def test_a_podcasts_captions_change_speaker_where_the_sound_does(studio, ming, say):
     wav, second_half = halves(say, "Is anybody there?", "Yes, and I have been waiting all day.", pause=2)
     ming.answers[" speaker_1:Is anybody there?\n speaker_2:Yes, and I have been waiting all day.\n"] = [wav]
-    script, cast = "A: Is anybody there?\nB: Yes, and I have been waiting all day.", dict.fromkeys("AB", ming.voice)
+    script, cast = (
+        "A: Is anybody there?\nB: Yes, and I have been waiting all day.",
+        dict.fromkeys("AB", ming.voice),
+    )
     job = done(studio, speech_request(ming.lineup, script, cast=cast, options=Options(podcast=True)))
     assert lines_of(studio, job)[1].start == pytest.approx(second_half, abs=0.3)

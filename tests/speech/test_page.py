@@ -32,7 +32,10 @@ def takes(tab, app):
     expect(tab.locator(".recording")).to_have_count(1, timeout=300_000)
     folder = f"results/{tab.locator('.recording').get_attribute('data-job')}"
     with app.client() as client:
-        return [client.get(f"{folder}/{line['file']}").content for line in client.get(f"{folder}/lines.json").json()]
+        return [
+            client.get(f"{folder}/{line['file']}").content
+            for line in client.get(f"{folder}/lines.json").json()
+        ]
 
 
 def edited(tab, app, action):

@@ -17,7 +17,11 @@ def test_the_rewritten_vocoder_makes_the_same_sound(name):
     rewritten = with_fast_vocoder(path)
     assert b"quartet_Unsqueeze" in rewritten
     no_noise = np.array([0, 1, 0], dtype="float32")
-    inputs = {"input": np.array([[1, 0, 20, 0, 14, 0, 2]]), "input_lengths": np.array([7]), "scales": no_noise}
+    inputs = {
+        "input": np.array([[1, 0, 20, 0, 14, 0, 2]]),
+        "input_lengths": np.array([7]),
+        "scales": no_noise,
+    }
     before, after = (onnxruntime.InferenceSession(graph).run(None, inputs)[0] for graph in (path, rewritten))
     assert np.abs(before).max() > 0.001
     np.testing.assert_allclose(after, before, atol=1e-4)

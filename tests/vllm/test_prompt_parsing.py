@@ -83,12 +83,16 @@ def test_a_pair_is_refused_for_a_decoder_only_model_alike():
         ours(prompt).refuse_all_but("multi_modal_data")
 
 
-@pytest.mark.parametrize("value", ["Hi", [1, 2], {"prompt": "Hi"}, ["A", "B"], [[1], [2]], ["A", [1], {}], [1, "A"]])
+@pytest.mark.parametrize(
+    "value", ["Hi", [1, 2], {"prompt": "Hi"}, ["A", "B"], [[1], [2]], ["A", [1], {}], [1, "A"]]
+)
 def test_a_list_is_one_prompt_or_several_alike(value):
     assert forms.prompts_in(value) == list(preprocess.prompt_to_seq(value))
 
 
-@pytest.mark.parametrize("prompt", [[1, "2"], [True], [], {"prompt": 7, "prompt_token_ids": [1]}, {"prompt": "Hi", "x": 1}])
+@pytest.mark.parametrize(
+    "prompt", [[1, "2"], [True], [], {"prompt": 7, "prompt_token_ids": [1]}, {"prompt": "Hi", "x": 1}]
+)
 def test_we_refuse_faults_that_vllm_lets_through(prompt):
     assert theirs(prompt) is not None
     assert ours(prompt) is None

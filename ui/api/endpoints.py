@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 from gradio.processing_utils import save_file_to_cache
 from pydantic import Field
 
@@ -88,7 +89,7 @@ def transcribe(caller: Caller, file: gr.FileData, language: str = "", settings: 
 
 def build(studio: Studio) -> None:
     for make_request in (video, image, speak, transcribe):
-        gr.api(_endpoint(studio, make_request), api_name=make_request.__name__)
+        api(_endpoint(studio, make_request), api_name=make_request.__name__)
 
 
 def _endpoint(studio: Studio, make_request: Callable[..., Any]) -> Callable[..., AsyncIterator[Any]]:

@@ -43,8 +43,16 @@ class BatchFolder:
         for name, source in zip(names, files, strict=True):
             (self._root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, self._root / name)
-        row = {"line": entry.line, "item": entry.item, "status": status, "files": names, "text": result.text}
-        self._rows[key] = row = row | {"notes": result.notes, "error": error, "key": key}
+        self._rows[key] = row = {
+            "line": entry.line,
+            "item": entry.item,
+            "status": status,
+            "files": names,
+            "text": result.text,
+            "notes": result.notes,
+            "error": error,
+            "key": key,
+        }
         with self._record.open("ab") as record:
             record.write(_as_line(row))
 

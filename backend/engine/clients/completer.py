@@ -1,4 +1,4 @@
-"""vLLM's routes for prompts that are not plain words: token ids, embeddings, and audio with settings."""
+"""vLLM's routes for a model that writes text: from words, token ids, embeddings, or a question on audio."""
 
 import base64
 from collections.abc import Sequence
@@ -12,6 +12,10 @@ Reply = tuple[str, bool]  # the text, and whether it reached its end
 class Completer:
     def __init__(self, server: Server) -> None:
         self._server = server
+
+    async def context_length(self) -> int:
+        """In tokens. A small card gives Voxtral less than its full context."""
+        return int((await self._server.get("/v1/models")).json()["data"][0]["max_model_len"])
 
     async def detokenize(self, token_ids: Sequence[int]) -> str:
         """Special tokens are kept."""

@@ -1,10 +1,8 @@
 """Speech to text, from Voxtral or Whisper on vLLM or from the CPU runner."""
 
-import base64
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -71,22 +69,6 @@ class Recognizer:
         """Times the words of a text that another model heard. For the CPU runner only."""
         fields = {"text": text, "language": language, "task": "translate" if translated else "transcribe"}
         return (await self._send("alignments", samples, fields)).words
-
-    async def context_length(self) -> int:
-        """In tokens. A small card gives Voxtral less than its full context."""
-        return int((await self._server.get("/v1/models")).json()["data"][0]["max_model_len"])
-
-    async def ask(self, clips: Sequence[bytes], question: str, salt: str) -> tuple[str, bool]:
-        """Voxtral's answer about WAV clips, and whether it reached its end."""
-        content: list[dict[str, Any]] = [
-            {"type": "input_audio", "input_audio": {"data": base64.b64encode(clip).decode(), "format": "wav"}}
-            for clip in clips
-        ]
-        message = {"role": "user", "content": [*content, {"type": "text", "text": question}]}
-        sampling = {"max_tokens": voxtral.ANSWER_TOKENS, "temperature": 0.2, "top_p": 0.95}
-        body = {"messages": [message], "cache_salt": salt, **sampling}
-        choice = (await self._server.post("/v1/chat/completions", json=body)).json()["choices"][0]
-        return (choice["message"]["content"] or "").strip(), choice["finish_reason"] != "length"
 
     async def _send(self, route: str, samples: Samples, fields: dict[str, str]) -> Heard:
         response = await self._server.post(

@@ -44,7 +44,8 @@ class Caller:
         if isinstance(given, Path):  # an upload; no JSON can pass for one
             return given
         if _is_samples(given):
-            return self.keep(_as_wav(*given, field), field, ".wav")
+            samples, rate = given
+            return self.keep(_as_wav(samples, rate, field), field, ".wav")
         if isinstance(given, str) and (header := _DATA_URL.match(given)):
             suffix = mimetypes.guess_extension(header[1].lower()) or ""
             return self.keep(from_base64(given[header.end() :], field), field, suffix)

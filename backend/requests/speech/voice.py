@@ -107,7 +107,9 @@ def _transcript(text: str, clip_seconds: float) -> str:
 def stock_voice(lineup: Lineup, name: str | None = None) -> Voice:
     model = lineup.stock_voice(name)
     if lineup.settings.public and model.name not in piper.FEATURED:
-        raise Refused(f"This studio has no voice called {model.name}; choose from {', '.join(piper.FEATURED)}.")
+        raise Refused(
+            f"This studio has no voice called {model.name}; choose from {', '.join(piper.FEATURED)}."
+        )
     return Voice(model.name, model)
 
 

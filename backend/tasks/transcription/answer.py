@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from backend.catalog import voxtral
-from backend.engine.clients.recognizer import Recognizer
+from backend.engine.clients.completer import Completer, Reply
 from backend.errors import ModelError
 from backend.jobs.job import Result
 from backend.jobs.work import Work
@@ -20,7 +20,8 @@ from backend.requests.transcription.question import Question
 from backend.tasks.transcription.names import file_stem
 from backend.tasks.transcription.reading import Reading
 
-_REPLY = TypeAdapter(tuple[str, bool])
+_REPLY = TypeAdapter(Reply)
+_SAMPLING = {"temperature": 0.2, "top_p": 0.95}  # Mistral's advice for questions
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Part:
 
 async def answer(request: Question, work: Work) -> Result:
     reading, name = Reading(request.recording, work.settings), request.recording.path.name
-    async with work.turn(request.model, Recognizer) as recognizer:
-        seconds = voxtral.seconds_beside(request.text, await recognizer.context_length())
+    async with work.turn(request.model, Completer) as completer:
+        seconds = voxtral.seconds_beside(request.text, await completer.context_length())
     if not seconds:
         raise ModelError(f"{request.model} has too short a context for questions; raise its --max-model-len.")
     answers: dict[str, str] = {}
@@ -77,12 +78,13 @@ def _part(held: list[Piece]) -> Part:
     return Part(held[0].start, held[-1].end, clips)
 
 
-async def _ask(request: Question, part: Part, work: Work) -> tuple[str, bool]:
+async def _ask(request: Question, part: Part, work: Work) -> Reply:
+    fields = {**_SAMPLING, "max_tokens": voxtral.ANSWER_TOKENS, "cache_salt": cache_salt(work.job.owner)}
+
     async def make() -> bytes:
-        async with work.turn(request.model, Recognizer) as recognizer:
-            return _REPLY.dump_json(
-                await recognizer.ask(part.clips, request.text, cache_salt(work.job.owner))
-            )
+        async with work.turn(request.model, Completer) as completer:
+            text, is_whole = await completer.answer(part.clips, request.text, fields)
+        return _REPLY.dump_json((text.strip(), is_whole))
 
     return _REPLY.validate_json(await work.keep(request.model, (request.text, part.start, part.end), make))
 

@@ -38,7 +38,9 @@ def test_a_video_is_generated_from_a_picture(vllm_app, tmp_path):
 
 def test_deleting_a_video_under_way_frees_the_model(vllm_app, tmp_path):
     program = Program(vllm_app.url)
-    long = program.openai.videos.create(prompt="A fox", size="320x192", extra_body={"num_inference_steps": 200})
+    long = program.openai.videos.create(
+        prompt="A fox", size="320x192", extra_body={"num_inference_steps": 200}
+    )
 
     assert program.openai.videos.delete(long.id).deleted
     settings = {"size": "64x48", "num_frames": 5, "steps": 1}

@@ -54,7 +54,9 @@ def test_a_portrait_photo_starts_a_portrait_video_that_can_be_extended(vllm_stud
 
 
 def test_a_structured_prompt_sets_the_size_and_length(vllm_studio):
-    prompt = json.dumps({"caption": {"comprehensive_description": "狐"}, "size": "48x80", "duration": 1, "fps": 4})
+    prompt = json.dumps(
+        {"caption": {"comprehensive_description": "狐"}, "size": "48x80", "duration": 1, "fps": 4}
+    )
     clip = watch(make(vllm_studio, prompt=prompt, steps=1)[0])
     assert (clip.size, len(clip.frames), clip.fps) == ((48, 80), 5, 4)
 
@@ -79,5 +81,4 @@ def test_voxtral_takes_the_captions_schema(vllm_studio, output):
     """Random weights may never close a string, but a schema that it could not compile fails otherwise."""
     request = expansion.normalize(ask_for(output), vllm_studio.lineup.chat())
     job = vllm_studio.wait(vllm_studio.submit(request, LOCAL).id, LOCAL)
-    print(job.error, job.result, job.seconds)
     assert job.state is State.DONE or "cut off" in job.error

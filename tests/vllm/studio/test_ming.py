@@ -25,7 +25,8 @@ ALWAYS_SENT = {"input", "max_new_tokens", "response_format"}
 UPSTREAM = """
 import json, sys
 from vllm_omni.model_executor.models.common.ming.speaker_extractor import SpeakerEmbeddingExtractor
-print(json.dumps([found.tolist() for found in SpeakerEmbeddingExtractor(sys.argv[1]).extract_many(sys.argv[2:])]))
+found = SpeakerEmbeddingExtractor(sys.argv[1]).extract_many(sys.argv[2:])
+print(json.dumps([embedding.tolist() for embedding in found]))
 """
 
 
@@ -115,5 +116,4 @@ def test_a_podcast_with_the_embeddings_that_upstream_would_extract(
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     ours, theirs = np.array(body["speaker_embedding"]), np.array(json.loads(printed.splitlines()[-1]))
     between_speakers = np.linalg.norm(theirs[0] - theirs[1])
-    print(np.linalg.norm(ours - theirs, axis=1), between_speakers, np.abs(ours - theirs).max())
     assert np.linalg.norm(ours - theirs, axis=1).max() < between_speakers / 100

@@ -69,7 +69,9 @@ def test_lingbot_takes_text_a_caption_a_picture_a_negative_and_settings(run, fir
     photo = data_url(circle(tmp_path / "photo.png", (128, 96)))
     settings = {"width": 64, "height": 48, "num_inference_steps": 1, "extra_args": {"flow_shift": 2}}
     with sent_to("/v1/images/generations") as sent:
-        image = run({"prompt": "A fox", "negative_prompt": "blur"}, modalities="image", sampling_params=settings)
+        image = run(
+            {"prompt": "A fox", "negative_prompt": "blur"}, modalities="image", sampling_params=settings
+        )
     caption = {"caption": {"comprehensive_description": "A fox"}, "num_frames": 5, "fps": 8}
     video = run({"prompt": caption, "multi_modal_data": {"image": photo}, "sampling_params": TINY})
 
@@ -91,7 +93,10 @@ def test_voxtral_takes_text_token_ids_and_embeddings_and_ranks_them(run, checkpo
     assert answer([1, TRANSCRIBE]).text == "tiny words."
     assert answer({"prompt_embeds": embeds, "prompt": "tiny w"}).text == "tiny words."
     ranked = answer({"prompt_token_ids": [1, 128 + ord("r")], "prompt_embeds": embeds})
-    assert (ranked.text, ranked.notes) == ("ds.", ("prompt_embeds is not used, as prompt_token_ids outranks it.",))
+    assert (ranked.text, ranked.notes) == (
+        "ds.",
+        ("prompt_embeds is not used, as prompt_token_ids outranks it.",),
+    )
 
 
 def test_bad_token_ids_and_embeddings_fail_their_own_job_alone(run):
@@ -109,7 +114,10 @@ def test_voxtral_hears_audio_with_text_or_with_its_own_tokenizers_ids(run, say, 
     message = UserMessage(content=[AudioChunk(input_audio=sound), TextChunk(text="Who speaks?")])
     question = tokenizer.encode_chat_completion(ChatCompletionRequest(messages=[message])).tokens
     transcript = tokenizer.encode_transcription(TranscriptionRequest(audio=sound, language="en")).tokens
-    more = {"sampling_params": {"max_tokens": 3, "ignore_eos": True}, "mm_processor_kwargs": {"truncation": False}}
+    more = {
+        "sampling_params": {"max_tokens": 3, "ignore_eos": True},
+        "mm_processor_kwargs": {"truncation": False},
+    }
 
     with sent_to("/v1/chat/completions") as sent:
         by_text = run({"prompt": "Who speaks?", "multi_modal_data": {"audio": [data_url(clip)] * 2}, **more})
@@ -150,17 +158,24 @@ def test_whisper_takes_a_pair_with_a_text_or_token_hint(run, say, vllm_studio):
         ]
 
     assert all("quiet that morning" in job.result.text for job in jobs)
-    assert [(body.get("prompt"), body["language"]) for body in sent] == [("Harbour", "en")] * 2 + [(None, "en")]
+    assert [(body.get("prompt"), body["language"]) for body in sent] == [("Harbour", "en")] * 2 + [
+        (None, "en")
+    ]
     assert (sent[0]["temperature"], sent[0]["max_completion_tokens"]) == ("0.1", "200")
 
 
-def test_ming_takes_text_token_ids_a_reference_an_embedding_and_instructions(run, say, first_file, checkpoints):
+def test_ming_takes_text_token_ids_a_reference_an_embedding_and_instructions(
+    run, say, first_file, checkpoints
+):
     tokenizer = Tokenizer.from_file(str(checkpoints / "ming" / "tokenizer.json"))
     styled = {"speaker_embedding": [EMBEDDING], "instructions": [{"情感": "高兴"}]}
     cloned = with_audio(say(WORDS), additional_information={"ref_text": [WORDS]})
 
     with sent_to("/v1/audio/speech") as by_ids:
-        job = run({"prompt_token_ids": tokenizer.encode("Hi.").ids, "additional_information": styled}, modalities="audio")
+        job = run(
+            {"prompt_token_ids": tokenizer.encode("Hi.").ids, "additional_information": styled},
+            modalities="audio",
+        )
     with sent_to("/v1/audio/speech") as by_text:
         run({"prompt": "Hi.", **cloned}, modalities="audio")
 

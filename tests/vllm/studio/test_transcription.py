@@ -1,4 +1,4 @@
-"""Real Whisper weights and a tiny Voxtral, on the real vLLM server. That Voxtral always says "tiny words."."""
+"""Real Whisper weights and a tiny Voxtral, which always says "tiny words.", on the real vLLM server."""
 
 import pytest
 
@@ -15,10 +15,11 @@ def test_a_long_recording_keeps_its_words_and_times_through_whisper(vllm_studio,
     done = transcribed(vllm_studio, speech.path, model=TINY)
     assert done.job.request.model.family == whisper.ON_VLLM
     heard = done.json
-    print(f"word errors: {speech.word_errors(heard['text']):.2%}")
     assert heard["language"] == "en" and speech.word_errors(heard["text"]) < 0.07
     for prompt in speech.prompts:
-        words = " ".join(word["word"] for word in heard["words"] if prompt.start <= word["start"] < prompt.end)
+        words = " ".join(
+            word["word"] for word in heard["words"] if prompt.start <= word["start"] < prompt.end
+        )
         assert len(plain_words(words)) == pytest.approx(len(plain_words(prompt.text)), rel=0.15, abs=2), words
 
 
@@ -28,7 +29,9 @@ def test_names_go_to_whisper_and_lose_no_words(vllm_studio, human):
 
 
 def test_voxtral_gets_its_language_and_times_from_the_listener(vllm_studio, human, tmp_path):
-    done = transcribed(vllm_studio, made(tmp_path / "late.wav", "-i", human.path, "-af", "adelay=40000:all=1"))
+    done = transcribed(
+        vllm_studio, made(tmp_path / "late.wav", "-i", human.path, "-af", "adelay=40000:all=1")
+    )
     assert done.job.request.model.family == voxtral.FAMILY
     assert (done.json["language"], done.json["text"]) == ("en", "tiny words.")
     assert all(40 <= word["start"] <= word["end"] < 43.5 for word in done.json["words"])

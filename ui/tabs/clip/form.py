@@ -53,7 +53,12 @@ class ClipForm:
                 filterable=False,
                 min_width=130,
             )
-        self._format = {"ratio": ratio, "captions": captions, "resolution": resolution, "quality": quality}
+        self._format: dict[str, Any] = {
+            "ratio": ratio,
+            "captions": captions,
+            "resolution": resolution,
+            "quality": quality,
+        }
         self._plan = gr.HTML(elem_classes="plan", apply_default_css=False)
         self._go = gr.Button("Make clip", variant="primary")
 
