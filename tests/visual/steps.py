@@ -20,6 +20,14 @@ def choose(panel, label, option):
     panel.page.get_by_role("option", name=option, exact=True).click()
 
 
+def describe(panel, prompt, size, steps):
+    field(panel, "Prompt").fill(prompt)
+    for section in ("Look and caption", "Seed and sampling", "Exact size"):
+        panel.get_by_role("button", name=section).click()
+    panel.get_by_placeholder("Width x height").fill(size)
+    field(panel, "Steps").fill(str(steps))
+
+
 def upload(panel, button, *paths):
     with panel.page.expect_file_chooser() as chooser:
         panel.get_by_role("button", name=button).click()

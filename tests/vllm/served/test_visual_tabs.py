@@ -9,15 +9,7 @@ from playwright.sync_api import expect
 from backend.requests.visual import recipe
 from tests.support.browser import download, open_tab
 from tests.visual.making import watch
-from tests.visual.steps import choose, field, press_and_wait
-
-
-def describe(panel, prompt, size, steps):
-    field(panel, "Prompt").fill(prompt)
-    for section in ("Look and caption", "Seed and sampling", "Exact size"):
-        panel.get_by_role("button", name=section).click()
-    panel.get_by_placeholder("Width x height").fill(size)
-    field(panel, "Steps").fill(str(steps))
+from tests.visual.steps import choose, describe, field, press_and_wait
 
 
 def test_a_variation_is_animated_and_the_clip_extended(page, vllm_app, tmp_path):
