@@ -1,3 +1,12 @@
+// What outlasts a reload. In a Space's frame a private window denies all storage, and then nothing does.
+const quartetKept = (() => {
+  try {
+    return sessionStorage;
+  } catch {
+    return {};
+  }
+})();
+
 // Scrolls to an element unless its top is already well in view.
 function quartetReveal(id) {
   const element = document.getElementById(id);
@@ -7,8 +16,8 @@ function quartetReveal(id) {
 
 // A reload comes back to the same tab, where a running job is.
 function quartetKeepTab() {
-  document.getElementById(sessionStorage.quartetTab)?.click();
+  document.getElementById(quartetKept.tab)?.click();
   addEventListener("pagehide", () => {
-    sessionStorage.quartetTab = document.querySelector("#tabs > .tab-wrapper [role=tab][aria-selected=true]")?.id;
+    quartetKept.tab = document.querySelector("#tabs > .tab-wrapper [role=tab][aria-selected=true]")?.id;
   });
 }

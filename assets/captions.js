@@ -56,7 +56,7 @@
       if (base !== this.base) return;
       this.documents = documents;
       this.saved = JSON.stringify(documents.map(({ transcript }) => transcript.segments), ["start", "end", "text"]);
-      this.cues = JSON.parse(sessionStorage.getItem(base) ?? this.saved); // unsaved edits outlast a reload
+      this.cues = JSON.parse(quartetKept[base] ?? this.saved); // unsaved edits outlast a reload
       this.history = [];
       this.build();
     }
@@ -72,7 +72,7 @@
     build() {
       const resumed = handover.names === this.names && handover.base !== this.base ? handover : {};
       handover = {};
-      sessionStorage.removeItem(resumed.base);
+      delete quartetKept[resumed.base];
       this.innerHTML = EDITOR;
       this.part("which").append(...this.documents.map(({ name }) => new Option(name)));
       this.part("which").hidden = this.documents.length < 2;
@@ -152,8 +152,8 @@
       for (const [action, can] of Object.entries(usable)) this.button(action).disabled = !can;
       this.part("count").textContent = this.summary(found);
       this.follow();
-      if (this.isEdited) sessionStorage.setItem(this.base, draft);
-      else sessionStorage.removeItem(this.base);
+      if (this.isEdited) quartetKept[this.base] = draft;
+      else delete quartetKept[this.base];
     }
 
     summary(found) {

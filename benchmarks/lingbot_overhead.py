@@ -5,10 +5,7 @@ With --tiny it serves the tests' random-weight checkpoint on the CPU, and otherw
 
 import argparse
 import asyncio
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -28,6 +25,7 @@ from backend.requests.visual.request import normalize
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from backend.tasks import TASKS
+from tests.support.built import built_by
 
 ASKS = {
     "Image": Ask(output="image", prompt="A fox", size=(256, 256), steps=4),
@@ -93,14 +91,10 @@ def median_gap(action: Callable[[], object]) -> float:
     return statistics.median(then - last for (_, last), (step, then) in pairwise(steps) if step == 0)
 
 
-def tiny_settings(folder: Path) -> dict[str, object]:
+def tiny_settings() -> dict[str, object]:
     import tests.vllm.conftest  # noqa: F401  (its variables put vLLM on the CPU)
 
-    if not (checkpoint := os.environ.get("QUARTET_VIDEO_MODEL")):
-        subprocess.run(
-            [sys.executable, "-m", "tests.vllm.checkpoints", folder], check=True, capture_output=True
-        )
-        checkpoint = str(folder / "lingbot")
+    checkpoint = str(built_by("tests.vllm.checkpoints") / "lingbot")
     return {"engine": "vllm", "video": {"model": checkpoint, "flags": "--enforce-eager --dtype float32"}}
 
 
@@ -111,9 +105,7 @@ def main() -> None:
     arguments = parser.parse_args()
     rounds = arguments.rounds
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(
-            data_dir=Path(folder, "data"), **(tiny_settings(Path(folder)) if arguments.tiny else {})
-        )
+        settings = Settings(data_dir=Path(folder), **(tiny_settings() if arguments.tiny else {}))
         with Studio(settings, {**TASKS, Direct: call_directly}) as studio:
             print(
                 "| Job | Direct call | Quartet adds | Idle between queued jobs | Idle for a script's loop |"

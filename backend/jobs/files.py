@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from backend.jobs.within import replace_within
+from backend.links import link
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -45,13 +46,13 @@ class JobFolder:
         numbers = itertools.count()
 
         def adopted(path: Path) -> Path:
-            return _link(path, self.inputs / str(next(numbers)) / path.name) if path.is_file() else path
+            return link(path, self.inputs / str(next(numbers)) / path.name) if path.is_file() else path
 
         return replace_within(request, Path, adopted)
 
     def inherit_turns(self, earlier: "JobFolder") -> None:
         for kept in earlier.turns.glob("[!.]*"):
-            _link(kept, self.turns / kept.name)
+            link(kept, self.turns / kept.name)
 
     def flush(self) -> None:
         """Results reach the disk before the job is recorded as done."""
@@ -65,12 +66,3 @@ class JobFolder:
 
     def delete(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
-
-
-def _link(source: Path, target: Path) -> Path:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        target.hardlink_to(source.resolve())
-    except OSError:  # another file system, or one without links
-        shutil.copyfile(source, target)
-    return target

@@ -1,9 +1,9 @@
 """A copy of a recording that browsers can play and seek in."""
 
 import asyncio
-import shutil
 from pathlib import Path
 
+from backend.links import link
 from backend.media import ffmpeg
 from backend.media.probe import Media, Track, source
 
@@ -31,27 +31,14 @@ def suffix(media: Media) -> str:
 
 async def write(path: Path, media: Media, track: int, target: Path) -> None:
     if _plays_as_it_is(media):
-        return await link(path, target)
+        await asyncio.to_thread(link, path, target)
+        return
     picture = ("-map", "0:V:0", "-c:v", "copy") if shows_picture(media) else ()
     await ffmpeg.run(
-        *(
-            "-fflags",
-            "+genpts",
-            *source(path),
-            *picture,
-            "-map",
-            f"0:a:{track}",
-            *_sound(media.tracks[track]),
-        ),
+        *("-fflags", "+genpts", *source(path), *picture),
+        *("-map", f"0:a:{track}", *_sound(media.tracks[track])),
         *("-movflags", "+faststart", ffmpeg.file(target)),
     )
-
-
-async def link(path: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(path)
-    except OSError:  # another file system, or one without links
-        await asyncio.to_thread(shutil.copyfile, path, target)
 
 
 def _sound(track: Track) -> tuple[object, ...]:

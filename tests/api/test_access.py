@@ -1,8 +1,10 @@
 """Who gets in, what they can name, and the shape of every refusal."""
 
+from functools import partial
+
 import openai
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import scan_cache_dir
 
 from backend.errors import NotFound
 from backend.menu import Menu
@@ -76,7 +78,7 @@ def test_a_downloaded_model_can_be_named_for_its_own_job_alone(on_gpu, tmp_path,
 
     download("ada--ears", "config.json", "model.safetensors")
     download("ada--unfinished", "config.json")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("backend.menu.scan_cache_dir", partial(scan_cache_dir, tmp_path / "hub"))
     menu = Menu(on_gpu)
 
     assert menu.pick("text", "ada/ears") == "ada/ears"

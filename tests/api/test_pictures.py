@@ -76,7 +76,8 @@ def test_a_video_is_polled_fetched_and_deleted_by_its_owner_alone(ada, bob, phot
 def test_a_picture_may_come_as_a_data_url_and_videos_are_listed_in_pages(ada, photo):
     address = {"image_url": data_url(photo)}
     as_json = ada.http.post("/v1/videos", json={"input_reference": address, "size": "32x32", **PAN}).json()
-    ids = [as_json["id"], pan(ada, address).id, pan(ada, photo).id]
+    form = {"input_reference[image_url]": data_url(photo), "size": "32x32", **PAN}
+    ids = [as_json["id"], ada.http.post("/v1/videos", data=form).json()["id"], pan(ada, photo).id]
 
     assert [video.id for video in ada.openai.videos.list(limit=2, order="asc")] == ids
     eventually(lambda: {video.status for video in ada.openai.videos.list()} == {"completed"})

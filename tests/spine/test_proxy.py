@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from tests.support.app import free_port, serving
 from tests.support.browser import wait_until_done
 from tests.support.programs import nginx
+from ui.assets import EXAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +57,17 @@ def test_in_another_sites_frame_a_visitor_stays_signed_in_and_gets_their_result(
         wait_until_done(panel)
 
         page.reload()
+        frame.get_by_role("tab", name="Voice cloning").click()
         link = panel.get_by_role("link", name="speech.wav")
         assert link.evaluate("async a => (await (await fetch(a.href)).text()).slice(0, 4)") == "RIFF"
+
+        # This frame is denied all storage, as in a private window, and the editor keeps its drafts there.
+        frame.get_by_role("tab", name="Transcription").click()
+        panel = frame.locator("#transcription-tab")
+        panel.locator("input[type=file]").first.set_input_files(EXAMPLES / "lighthouse.srt")
+        expect(panel.locator(".file-preview .file")).to_have_count(1)
+        panel.get_by_role("button", name="Transcribe", exact=True).click()
+        expect(panel.get_by_text("4 captions")).to_be_visible()
         assert hosts <= {"localhost", "127.0.0.1", ""}
 
 

@@ -16,7 +16,7 @@ from backend.tasks.clip.shots import film
 from backend.tasks.clip.strip import write_strip
 from backend.tasks.clip.timeline import Timeline, timeline
 from backend.tasks.speech.narration import narrate
-from backend.tasks.visual.names import file_stem
+from backend.tasks.visual.names import title_stem
 
 CAPTIONED, PLAIN, SUBTITLES = ".mp4", ".no-captions.mp4", ".srt"  # how the results' names end, in their order
 
@@ -27,7 +27,7 @@ async def produce(request: NarratedClip, work: Work) -> Result:
     shots = await film(request, line.frames, work)
 
     work.report("Mixing the sound")
-    stem = file_stem(request.title, "clip")
+    stem = title_stem(request.title, "clip")
     captioned, plain, subtitles = (work.folder / f"{stem}{end}" for end in (CAPTIONED, PLAIN, SUBTITLES))
     await video.assemble(shots, await _soundtrack(request, line, work.scratch), work.scratch / "joined.mp4")
     await provenance.write_mp4(work.scratch / "joined.mp4", provenance.Tags(provenance.AI_GENERATED), plain)

@@ -8,6 +8,7 @@ from backend.errors import Refused
 from backend.jobs.job import Result
 from backend.jobs.outcome import is_disk_full
 from backend.jobs.work import Work
+from backend.links import link
 from backend.media import playable
 from backend.media.captions import on_video
 from backend.media.captions.document import DOCUMENTS, Document, write_documents
@@ -47,7 +48,7 @@ class Delivery:
         target.unlink(missing_ok=True)  # a replayed job may find a link to its input here
         try:
             if made:
-                await playable.link(made, target)
+                await asyncio.to_thread(link, made, target)
             else:
                 await playable.write(recording.path, recording.media, recording.track, target)
             self._players[number] = name

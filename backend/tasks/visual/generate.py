@@ -8,7 +8,7 @@ from backend.jobs.job import Result
 from backend.jobs.work import Work
 from backend.media import pictures, provenance, video
 from backend.requests.visual.generation import Generation
-from backend.tasks.visual.names import file_stem
+from backend.tasks.visual.names import title_stem
 from backend.tasks.visual.pace import Pace, Place
 from backend.tasks.visual.timings import Timings
 
@@ -63,7 +63,7 @@ async def _ask_model(
 
 async def _save(request: Generation, seed: int, made: bytes, work: Work) -> str:
     name = (
-        f"{file_stem(request.title, request.ask.output)}-{seed}.{'png' if request.mode == 't2i' else 'mp4'}"
+        f"{title_stem(request.title, request.ask.output)}-{seed}.{'png' if request.mode == 't2i' else 'mp4'}"
     )
     settings = request.recipe(seed).dump()
     if request.mode == "t2i":

@@ -103,7 +103,7 @@ def _open_script(text: gr.Textbox, view: JobView, path: str) -> Values:
 
 def _keep_over_reloads(page: Page, fields: list[Any]) -> Any:
     """In the browser tab's own storage. Returns the event that puts them back."""
-    save = "(...values) => sessionStorage.setItem('quartet-voice', JSON.stringify(values))"
-    restore = "(...values) => JSON.parse(sessionStorage.getItem('quartet-voice')) ?? values"
+    save = "(...values) => { quartetKept.voice = JSON.stringify(values); }"
+    restore = "(...values) => quartetKept.voice ? JSON.parse(quartetKept.voice) : values"
     gr.on([field.change for field in fields], None, fields, js=save)
     return page.blocks.load(None, fields, fields, js=restore)
