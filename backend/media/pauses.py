@@ -1,7 +1,7 @@
 """Finds the speech in 16 kHz sound and cuts it, at pauses, into pieces that a recognizer takes whole."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _MARGIN = 12  # kept on each side of speech, so a pause shrinks to 0.8 s at most
 _SHORTEST_SPEECH = 4  # a piece with less is a click
 _SHORTEST_PAUSE = 6  # a word may span a shorter one
 _CUT_SURROUNDINGS = 17
+_WORD_SLACK = 16  # a word may sound this long after the end that a recognizer gives it
+_SHORTEST_UNHEARD = 25
 
 
 class _Frame(NamedTuple):
@@ -55,6 +57,17 @@ class Piece:
         first, last = max(self.phrases, key=lambda phrase: min(end, phrase[1]) - max(start, phrase[0]))
         start, end = (min(max(frame, first), last) for frame in (start, end))
         return replace(word, start=self._time(start), end=self._time(end))
+
+    def unheard(self, words: Sequence[Word]) -> "Piece | None":
+        """The speech after the last word, if any: Whisper may stop at the end of any sentence."""
+        cut = int(words[-1].end / _FRAME_SECONDS) if words else 0
+        if cut < _WORD_SLACK:
+            return None
+        cut = max([cut, *(end for _, end in self.phrases if end <= cut + _WORD_SLACK)])
+        rest = tuple((max(start - cut, 0), end - cut) for start, end in self.phrases if end > cut)
+        if sum(end - start for start, end in rest) < _SHORTEST_UNHEARD:
+            return None
+        return Piece(self.samples[cut * FRAME :], self.numbers[cut:], rest)
 
     def _time(self, frame: float) -> float:
         return round(float(np.interp(frame, np.arange(len(self.numbers)), self.numbers)) * _FRAME_SECONDS, 3)

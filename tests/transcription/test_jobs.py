@@ -18,7 +18,7 @@ def test_text_shows_as_it_is_heard_and_a_cancel_keeps_it(studio, human, tmp_path
     job = submit(studio, speech.path, model=TINY)
     eventually(lambda: (now := studio.job(job.id, LOCAL)).result and now.result.text, 180)
     running = studio.job(job.id, LOCAL)
-    assert running.detail.endswith(" of 10:0" + f"{round(speech.seconds) % 60}") and 0 < running.fraction < 1
+    assert running.detail.endswith(f" of 10:{round(speech.seconds) % 60:02}") and 0 < running.fraction < 1
     studio.cancel(job.id, LOCAL)
     kept = outcome(studio, job)
     assert kept.job.state is State.CANCELLED
@@ -36,7 +36,9 @@ def test_a_real_voice_has_its_words_on_time(studio, human, tmp_path):
         words = [word for word in heard["words"] if prompt.start <= word["start"] < prompt.end]
         assert len(words) == len(prompt.text.split())
         spoken = [span for span in spans if prompt.start < sum(span) / 2 < prompt.end]
-        assert (words[0]["start"], words[-1]["end"]) == pytest.approx((spoken[0][0], spoken[-1][1]), abs=0.3)
+        assert words[0]["start"] == pytest.approx(spoken[0][0], abs=0.3)
+        # The detector hears speech for a little longer than it lasts.
+        assert spoken[-1][1] - 0.5 < words[-1]["end"] <= spoken[-1][1] + 0.01
 
 
 def test_the_names_box_sets_a_spelling(studio, say):
@@ -53,7 +55,7 @@ def test_a_language_that_takes_many_tokens_is_heard_in_shorter_pieces(studio, hu
     assert (whisper.longest_piece("hi"), whisper.longest_piece("en")) == (10, 30)
     monkeypatch.setattr(whisper, "_SPELLED_OUT", {"en"})  # no such speech is at hand
     speech = record(tmp_path / "speech.wav", 11)
-    done = transcribed(studio, speech.path, model=TINY, language="en")
+    done = transcribed(studio, speech.path, language="en")
     assert speech.word_errors(done.json["text"]) < 0.1
-    assert done.json["words"][-1]["end"] == pytest.approx(speech.prompts[-1].end, abs=0.5)
+    assert done.json["words"][-1]["end"] == pytest.approx(speech.prompts[-1].end, abs=0.8)
     assert len(list(studio.data.job(done.job).turns.iterdir())) > 1

@@ -45,6 +45,16 @@ def test_a_word_goes_back_to_its_time_in_the_recording(human):
     assert first.start == pytest.approx(40 + seconds, abs=0.3)
 
 
+def test_speech_after_the_last_word_is_unheard_and_keeps_its_time(human):
+    clip, gap = decode(human.path), np.zeros(20 * SPEECH_RATE, np.float32)
+    (piece,) = pieces([clip, gap, clip], longest=30)
+    first_end = piece.phrases[0][1] * FRAME / SPEECH_RATE
+    rest = piece.unheard([Word("conference", first_end - 1, first_end - 0.3)])
+    assert rest.start == pytest.approx(20 + len(clip) / SPEECH_RATE, abs=0.3) and rest.end == piece.end
+    assert piece.unheard([Word("conference", piece.seconds - 1.5, piece.seconds - 0.7)]) is None
+    assert piece.unheard([]) is None
+
+
 def test_no_more_is_read_than_the_next_piece_needs(sound):
     blocks = iter(np.array_split(sound, 60))
     next(pieces(blocks, longest=10))

@@ -46,6 +46,7 @@ def test_plain_formats_on_a_downloaded_model(transcribe, human, tmp_path, kind):
     assert plain_words(text) == plain_words(human.text)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # the client marks this route so
 def test_translations(audio, spanish, tmp_path):
     path = made(tmp_path / "es.mp3", "-f", "g722", "-i", spanish)
     assert "please" in plain_words(audio.translations.create(model="whisper-1", file=path).text)

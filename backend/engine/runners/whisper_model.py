@@ -81,7 +81,9 @@ class Whisper:
     def _generate(self, clip: Clip, hint: str, **search: float) -> list[int]:
         tokenizer = clip.tokenizer
         before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[:_HINT_TOKENS]] if hint else []
-        prompt = [*before, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        # Timestamps cost tokens, but without them a small Whisper often leaves speech untranslated.
+        mode = [] if tokenizer.task == tokenizer.translate else [tokenizer.no_timestamps]
+        prompt = [*before, *tokenizer.sot_sequence, *mode]
         # CTranslate2 writes at most half of max_length, which would cut fast speech short.
         length = 2 * (_CONTEXT_TOKENS - len(prompt))
         result = self._model.generate(

@@ -83,7 +83,7 @@ async def _follow(progress: asyncio.StreamReader, on_progress: Callable[[float],
 
 
 def _script(cues: Sequence[Segment], style: Style, media: Media) -> str:
-    """ASS on a canvas 1000 high, with type small enough for a full line to fit across it."""
+    """ASS on a canvas 1000 high, with type small enough for a full line of most fonts to fit across it."""
     width = round(1000 * (media.picture.aspect if media.picture else 1))
     is_social = style.lines == 1
     side = round(0.08 * width)

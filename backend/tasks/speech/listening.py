@@ -1,6 +1,7 @@
 """What the small CPU Whisper hears. It costs about as much for one line as for half a minute."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator
 
 from backend.catalog.model import Model
@@ -20,13 +21,14 @@ async def hear(
     samples: Samples, language: str, listener: Model, work: Work, longest: float = WINDOW_SECONDS
 ) -> str:
     """An empty `language` is detected. What lasts over `longest` seconds is heard in pieces."""
-    parts = [samples]
-    if len(samples) > longest * SPEECH_RATE:
-        parts = await asyncio.to_thread(lambda: [piece.samples for piece in pieces([samples], longest)])
-    texts = []
-    for part in parts:
+    waiting, texts = await asyncio.to_thread(lambda: deque(pieces([samples], longest))), []
+    while waiting:
+        piece = waiting.popleft()
         async with work.turn(listener, Recognizer) as recognizer:
-            texts.append((await recognizer.transcribe(part, language=language)).text)
+            heard = await recognizer.transcribe(piece.samples, language=language, word_times=True)
+        texts.append(heard.text)
+        if rest := piece.unheard(heard.words):
+            waiting.appendleft(rest)
     return join_lines(texts)
 
 
@@ -35,7 +37,7 @@ def joined(takes: list[Take]) -> Samples:
 
 
 def fits_with(batch: list[Take], take: Take) -> bool:
-    return sum(GAP + each.seconds for each in (*batch, take)) + GAP <= WINDOW_SECONDS
+    return sum(GAP + each.seconds for each in (*batch, take)) + 2 * GAP <= WINDOW_SECONDS
 
 
 async def in_batches(takes: AsyncIterable[Take]) -> AsyncIterator[list[Take]]:

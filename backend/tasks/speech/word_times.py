@@ -7,8 +7,10 @@ from itertools import accumulate, islice
 
 from pydantic import TypeAdapter
 
+from backend.catalog.whisper import WINDOW_SECONDS
 from backend.engine.clients.recognizer import Recognizer
 from backend.jobs.work import Work
+from backend.media.pauses import pieces
 from backend.media.transcript import Word, spread_words
 from backend.requests.speech.request import SpeechRequest
 from backend.requests.speech.sentences import expected_seconds
@@ -58,10 +60,14 @@ def _window(takes: list[Take], request: SpeechRequest) -> list[Take]:
 
 
 async def _align(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
-    samples = await asyncio.to_thread(joined, takes)
+    found_speech = await asyncio.to_thread(lambda: list(pieces([joined(takes)], WINDOW_SECONDS)))
     text = " ".join(word.text for take in takes for word in _script_words(take))
-    async with work.turn(request.listener, Recognizer) as recognizer:
-        timed = await recognizer.align(samples, text, request.language(takes[0].passage))
+    timed: list[Word] = []
+    if len(found_speech) == 1:
+        (piece,) = found_speech
+        async with work.turn(request.listener, Recognizer) as recognizer:
+            aligned = await recognizer.align(piece.samples, text, request.language(takes[0].passage))
+        timed = [piece.place(word) for word in aligned]  # or a word would start with the pause before it
     if len(timed) != len(text.split()):
         return {take.key: estimated_words(take) for take in takes}
     found, times, start = {}, iter(timed), GAP

@@ -34,7 +34,8 @@ class Hearing:
             heard = await self._kept(piece, self.language)
         if not any(letter.isalnum() for letter in heard.text):
             return ()
-        return tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
+        words = tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
+        return words + await self._words(rest) if (rest := piece.unheard(heard.words)) else words
 
     async def _while_detecting(self, piece: Piece) -> Heard | None:
         """Returns once the language is known, with whatever was heard of this piece in the meantime."""
@@ -84,6 +85,7 @@ class Hearing:
                 language=language,
                 hint=request.names,
                 translate=request.translate,
-                word_times=request.word_times and model.family.runner is not None,
+                # They cost it little, and they show where it has stopped short.
+                word_times=model.family.runner is not None,
                 sampling=dict(request.sampling),
             )

@@ -46,7 +46,7 @@ class Form:
         )
 
 
-def build_form() -> Form:
+def build_form(times_words_anyway: bool) -> Form:
     with gr.Tabs(elem_id="transcription-source") as sources:
         with gr.Tab("Files", id="files") as upload:
             files = gr.File(label="Sound, video, or SRT and VTT", file_count="multiple", height=170)
@@ -71,7 +71,12 @@ def build_form() -> Form:
         translate = gr.Checkbox(label="Translate to English")
         styles = [("By language", ""), *((style.label, name) for name, style in STYLES.items())]
         style = gr.Dropdown(styles, value="", label="Caption style")
-        word_times = gr.Checkbox(True, label="Time every word", info="Faster without, but captions may lag.")
+        word_times = gr.Checkbox(
+            True,
+            label="Time every word",
+            info="Faster without, but captions may lag.",
+            visible=not times_words_anyway,
+        )
     files.change(_offer_tracks, files, track, **QUICK)
     # Files may also arrive from another tab or an example, while the microphone is in view.
     files.change(lambda: ("files", gr.Tabs(selected="files")), outputs=[source, sources], **QUICK)

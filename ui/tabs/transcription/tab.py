@@ -24,7 +24,7 @@ def build(page: Page) -> None:
     lineup = page.studio.lineup
     with gr.Row():
         with gr.Column(scale=1, min_width=280):
-            form = build_form()
+            form = build_form(times_words_anyway=lineup.transcriber().family.runner is not None)
             asked, ask = _question_box(can_ask(lineup))
             _examples(form)
         with gr.Column(scale=3, min_width=300):
