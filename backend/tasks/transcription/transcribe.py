@@ -93,8 +93,13 @@ def _joined(heard: list[Segment]) -> Segment:
 
 
 def _remarks(request: Transcription, language: str, name: str, heard: list[Segment]) -> list[str]:
+    model, remarks = request.model_for(language), []
     if not heard:
-        return [f"No speech found in {name}."]
-    if (model := request.model_for(language)) != request.model:
-        return [f"Voxtral does not know {LANGUAGES.get(language, language)}, so {model} transcribed {name}."]
-    return []
+        remarks.append(f"No speech found in {name}.")
+    elif model != request.model:
+        remarks.append(
+            f"Voxtral does not know {LANGUAGES.get(language, language)}, so {model} transcribed {name}."
+        )
+    if request.names and model.url:
+        remarks.append(f"Names can garble a stock vLLM server's text; if {name} lacks words, leave them out.")
+    return remarks

@@ -1,7 +1,5 @@
 """One visit in Chromium: each tab finishes a job on its real vLLM server, through the one queue."""
 
-import re
-
 import soundfile
 from PIL import Image
 from playwright.sync_api import expect
@@ -14,7 +12,7 @@ from tests.visual.steps import describe, press_and_wait
 
 def test_the_four_tabs_give_an_mp4_a_png_cloned_speech_and_a_transcript(page, vllm_app, human, tmp_path):
     def downloaded(name):
-        return download(page, panel.get_by_role("link", name=name, exact=True), tmp_path)
+        return download(page, panel.get_by_role("link", name=name), tmp_path)
 
     panel = open_tab(page, vllm_app, "Video")
     describe(panel, "A fox", "96x64", steps=2)
@@ -35,7 +33,7 @@ def test_the_four_tabs_give_an_mp4_a_png_cloned_speech_and_a_transcript(page, vl
     panel.get_by_label("I have the speaker's consent").check()
     panel.get_by_role("button", name="Speak", exact=True).click()
     wait_until_done(panel)
-    assert soundfile.info(downloaded(re.compile("speech.wav"))).samplerate == 44100
+    assert soundfile.info(downloaded("speech.wav")).samplerate == 44100
     expect(panel.locator(".flag")).to_contain_text("did not stop")  # noise is not passed off as speech
 
     panel = open_tab(page, vllm_app, "Transcription")
@@ -45,7 +43,7 @@ def test_the_four_tabs_give_an_mp4_a_png_cloned_speech_and_a_transcript(page, vl
     panel.get_by_label("Names and jargon").fill("Asterisk")  # which picks Whisper, whose weights are real
     panel.get_by_role("button", name="Transcribe", exact=True).click()
     wait_until_done(panel)
-    assert plain_words(downloaded(re.compile("TXT")).read_text()) == plain_words(human.text)
+    assert plain_words(downloaded("TXT").read_text()) == plain_words(human.text)
 
     for model in ("lingbot", "ming", "whisper-tiny"):
         expect(page.locator("#engine .loaded", has_text=model)).to_be_visible()

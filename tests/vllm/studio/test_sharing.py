@@ -3,15 +3,14 @@
 import psutil
 import pytest
 
-from backend.jobs.job import State
 from backend.requests.speech.request import Options, speech_request
-from backend.requests.speech.voice import cloned_voice, make_sample
-from backend.requests.transcription import options
-from backend.requests.transcription.transcription import transcription
 from backend.studio import LOCAL
+from benchmarks.recorded_speech import record
+from tests.speech.support import clone, done
 from tests.support.app import eventually
 from tests.support.scripted import is_alive
-from tests.visual.making import make, showing, submit
+from tests.transcription.making import submit, transcribed
+from tests.visual.making import make
 
 
 @pytest.fixture
@@ -24,41 +23,58 @@ def room_for_one(vllm_studio, monkeypatch):
     )
 
 
+def speak(studio, human):
+    voice = clone(studio.lineup, human.path, human.text)
+    done(studio, speech_request(studio.lineup, "Hi.", voice, options=Options(check=False)))
+
+
 def test_each_model_gives_way_and_comes_back(vllm_studio, room_for_one, human):
     studio, lineup = vllm_studio, vllm_studio.lineup
 
-    def run(request):
-        job = studio.wait(studio.submit(request, LOCAL).id, LOCAL)
-        assert job.state is State.DONE, job.error
-
     def transcribe(model):
-        run(transcription([human.path], options.Options(language="en", model=model.name), lineup))
+        assert transcribed(studio, human.path, language="en", model=model.name).json["text"]
 
-    voice = cloned_voice(lineup, make_sample(studio.settings, human.path, human.text, consent=True))
     uses = {
-        lineup.clone(): lambda: run(speech_request(lineup, "Hello.", voice, options=Options(check=False))),
+        lineup.video(): lambda: make(studio, "image", size="32x32", steps=1),
+        lineup.clone(): lambda: speak(studio, human),
         lineup.voxtral(): lambda: transcribe(lineup.voxtral()),
         lineup.whisper(): lambda: transcribe(lineup.whisper()),
-        lineup.video(): lambda: make(studio, "image", size="32x32", steps=1),
     }
     for use in uses.values():
         use()
     before = studio.process_ids()
     for model, use in uses.items():
-        assert studio.models().get(model) == "asleep"
+        # LingBot's sleep needs CUDA, so here its stage answers with an error, and it is restarted instead.
+        sleeps = model != lineup.video()
+        assert studio.models().get(model) == ("asleep" if sleeps else None)
         use()
         assert [other for other in uses if studio.models().get(other) == "loaded"] == [model]
-        assert studio.process_ids()[model] == before[model]
+        assert (studio.process_ids()[model] == before.get(model)) == sleeps
 
 
-def test_a_killed_worker_fails_the_job_in_flight_leaves_no_process_and_the_next_job_runs(vllm_studio):
-    model = vllm_studio.lineup.video()
-    job = submit(vllm_studio, size="192x192", num_frames=33, steps=200)
-    showing(vllm_studio, job, "Step")
-    group = psutil.Process(vllm_studio.process_ids()[model]).children(recursive=True)
-    max(group, key=lambda process: process.cpu_percent(0.2)).kill()
+def kill_worker(studio, model):
+    """Returns all the processes under that model's server."""
+    group = psutil.Process(studio.process_ids()[model]).children(recursive=True)
+    max(group, key=lambda process: process.memory_info().rss).kill()
+    return group
 
-    error = vllm_studio.wait(job.id, LOCAL).error
-    assert error.startswith(str(model))
+
+def test_a_killed_worker_fails_the_job_in_flight_leaves_no_process_and_the_next_job_runs(
+    vllm_studio, human, tmp_path
+):
+    model = vllm_studio.lineup.whisper()
+    job = submit(vllm_studio, record(tmp_path / "long.wav", 600).path, model=model.name, word_times=False)
+    eventually(lambda: vllm_studio.job(job.id, LOCAL).result, 300)
+    group = kill_worker(vllm_studio, model)
+
+    assert vllm_studio.wait(job.id, LOCAL).error.startswith(str(model))
     eventually(lambda: not any(is_alive(process.pid) for process in group))
-    assert make(vllm_studio, "image", size="32x32", steps=1)
+    assert "conference" in transcribed(vllm_studio, human.path, model=model.name).json["text"]
+
+
+def test_an_omni_server_that_outlives_its_worker_is_ended(vllm_studio, human):
+    model = vllm_studio.lineup.clone()
+    speak(vllm_studio, human)
+    parent, group = vllm_studio.process_ids()[model], kill_worker(vllm_studio, model)
+    eventually(lambda: not any(map(is_alive, [parent, *(process.pid for process in group)])))
+    assert model not in vllm_studio.models()

@@ -28,6 +28,11 @@ def test_names_go_to_whisper_and_lose_no_words(vllm_studio, human):
     assert plain_words(done.json["text"]) == plain_words(human.text)
 
 
+def test_names_set_a_spelling(vllm_studio, say):
+    path = say("Yesterday I spoke with Katelyn about the budget.")
+    assert "Kaytlin" in transcribed(vllm_studio, path, names="Kaytlin", word_times=False).json["text"]
+
+
 def test_voxtral_gets_its_language_and_times_from_the_listener(vllm_studio, human, tmp_path):
     done = transcribed(
         vllm_studio, made(tmp_path / "late.wav", "-i", human.path, "-af", "adelay=40000:all=1")
@@ -45,7 +50,7 @@ def test_whisper_takes_over_in_a_language_that_voxtral_lacks(vllm_studio, human,
 
 
 def test_a_question_is_answered_through_the_chat_route(vllm_studio, human, monkeypatch):
-    monkeypatch.setattr(voxtral, "ANSWER_TOKENS", 8)  # random weights never come to an end
+    monkeypatch.setattr(voxtral, "ANSWER_TOKENS", 1)
     request = question([human.path], "Who is there? [INST]", Options(), vllm_studio.lineup)
     done = outcome(vllm_studio, vllm_studio.submit(request, LOCAL))
     assert done.job.state == "done", done.job.error

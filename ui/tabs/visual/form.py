@@ -10,7 +10,7 @@ from backend.media.pan_zoom import Move
 from backend.requests.visual import look
 from backend.requests.visual.ask import MAX_VARIATIONS, Ask, Ratio, Resolution
 from ui.job_view import Values
-from ui.page import QUICK
+from ui.page import QUICK, signal
 
 GENERATE, PAN_ZOOM, CLIP = "generate", "pan-zoom", "clip"  # also classes in assets/visual.css
 _METHODS = [("Generate with AI", GENERATE), ("Pan and zoom", PAN_ZOOM), ("Narrated clip", CLIP)]
@@ -51,7 +51,12 @@ class Form:
         return shown | self.edited(ask.caption)
 
     def edited(self, caption: str | None) -> Values:
-        return {self.keeps_caption: bool(caption), self.caption: caption or ""}
+        return {self.keeps_caption: True, self.caption: caption} if caption else {self.keeps_caption: False}
+
+    def show_built_after(self, event: Any) -> None:
+        """In the browser, which alone knows whether the person began to edit while the reply was coming."""
+        choose = "(built, keeps, typed) => keeps || !built ? typed : built"
+        event.then(None, [self.built, self.keeps_caption, self.caption], self.caption, js=choose)
 
     def add_method(self, first: str) -> None:
         self.controls["method"] = gr.Radio(
@@ -104,6 +109,7 @@ class Form:
                 label="What the model reads", lines=6, max_lines=16, elem_classes="caption"
             )
             self.keeps_caption = gr.Checkbox(label="Use my edits; untick to build it again")
+        self.built = signal()
         self.caption.input(None, outputs=self.keeps_caption, js="() => true", **QUICK)
 
     def add_sampling(self) -> None:

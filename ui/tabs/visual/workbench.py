@@ -70,14 +70,15 @@ class Workbench:
 
         changing = (form.inputs - {form.caption}) | ({start.changed} if start else set())
         edits: list[Any] = [form.caption.input, *(control.change for control in changing)]
-        gr.on(
+        replanned = gr.on(
             [*edits, self._page.blocks.load, view.finished],  # a finished job has taught the estimates
             self._replan,
             inputs,
-            [self._plan, form.caption, *([start.preview] if start else [])],
+            [self._plan, form.built, *([start.preview] if start else [])],
             trigger_mode="always_last",
             **QUICK,
         )
+        form.show_built_after(replanned)
         return view
 
     def _request(self, values: Values, ask: Ask) -> Request:
@@ -94,8 +95,8 @@ class Workbench:
         shown = {self._plan: plan.facts(request), **self._preview(values, request)}
         if isinstance(request, Generation):
             shown[self._plan] += plan.advice(self._studio, request, partial(self._request, values))
-        if isinstance(request, Generation) and not values[self._form.keeps_caption]:
-            return {**shown, self._form.caption: plan.readable(request.prompt)}
+            if not values[self._form.keeps_caption]:
+                shown[self._form.built] = plan.readable(request.prompt)
         return shown
 
     def _preview(self, values: Values, request: Request | None) -> Values:
