@@ -12,3 +12,8 @@ for (const type of ["dragover", "drop"]) {
     opener.dispatchEvent(new Event("change", { bubbles: true }));
   });
 }
+
+// Editing a caption ticks "Use my edits". Gradio's own input event misses a paste with the mouse.
+addEventListener("input", ({ target }) => {
+  if (target.matches(".look .caption textarea")) target.closest(".look").querySelector("[type=checkbox]:not(:checked)")?.click();
+});

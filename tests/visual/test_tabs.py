@@ -7,7 +7,21 @@ from playwright.sync_api import expect
 from backend.media import provenance
 from tests.support.browser import download, open_tab
 from tests.visual.making import ask_for, circle, red_extent, watch
-from tests.visual.steps import choose, drop, field, press_and_wait, upload
+from tests.visual.steps import choose, describe, drop, field, press_and_wait, upload
+
+
+def test_a_pasted_caption_is_kept_until_it_is_built_again(page, app):
+    panel = open_tab(page, app, "Image")
+    describe(panel, "A fox", "64x96", steps=2)
+    caption, keeps = field(panel, "What the model reads"), field(panel, "Use my edits")
+    expect(caption).to_have_value("A fox.")
+    caption.fill("A wolf")
+    expect(keeps).to_be_checked()
+    field(panel, "Steps").fill("3")
+    expect(panel.locator(".plan").first).to_contain_text("3 steps")
+    expect(caption).to_have_value("A wolf")
+    keeps.uncheck()
+    expect(caption).to_have_value("A fox.")
 
 
 def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_path):

@@ -10,7 +10,7 @@ from backend.media.pan_zoom import Move
 from backend.requests.visual import look
 from backend.requests.visual.ask import MAX_VARIATIONS, Ask, Ratio, Resolution
 from ui.job_view import Values
-from ui.page import QUICK, signal
+from ui.page import signal
 
 GENERATE, PAN_ZOOM, CLIP = "generate", "pan-zoom", "clip"  # also classes in assets/visual.css
 _METHODS = [("Generate with AI", GENERATE), ("Pan and zoom", PAN_ZOOM), ("Narrated clip", CLIP)]
@@ -96,7 +96,7 @@ class Form:
             self.controls["variations"] = gr.Radio(counts, value="1", label="Variations", min_width=290)
 
     def add_look(self) -> None:
-        with gr.Accordion("Look and caption", open=False):
+        with gr.Accordion("Look and caption", open=False, elem_classes="look"):
             with gr.Row():
                 self._menu("style", "Style", look.Style)
                 self._menu("light", "Light", look.Light)
@@ -110,7 +110,6 @@ class Form:
             )
             self.keeps_caption = gr.Checkbox(label="Use my edits; untick to build it again")
         self.built = signal()
-        self.caption.input(None, outputs=self.keeps_caption, js="() => true", **QUICK)
 
     def add_sampling(self) -> None:
         """Only what this model has."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 
@@ -68,8 +67,7 @@ class Workbench:
         if start:
             start.wire(self._page, view)
 
-        changing = (form.inputs - {form.caption}) | ({start.changed} if start else set())
-        edits: list[Any] = [form.caption.input, *(control.change for control in changing)]
+        edits = [control.change for control in form.inputs | ({start.changed} if start else set())]
         replanned = gr.on(
             [*edits, self._page.blocks.load, view.finished],  # a finished job has taught the estimates
             self._replan,
