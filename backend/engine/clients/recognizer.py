@@ -22,10 +22,6 @@ class Heard:
     language: str = ""
     words: tuple[Word, ...] = ()
 
-    @property
-    def has_words(self) -> bool:
-        return any(letter.isalnum() for letter in self.text)
-
 
 HEARD = TypeAdapter(Heard)
 
@@ -61,11 +57,7 @@ class Recognizer:
             "max_completion_tokens": "1000" if self._server.model.family == voxtral.FAMILY else "",
             **{name: str(value) for name, value in (sampling or {}).items()},
         }
-        route = "translations" if translate else "transcriptions"
-        heard = await self._send(route, samples, fields)
-        if hint and not heard.has_words:  # a small Whisper may take the hint for all that was said
-            return await self._send(route, samples, fields | {"prompt": ""})
-        return heard
+        return await self._send("translations" if translate else "transcriptions", samples, fields)
 
     async def identify(self, samples: Samples) -> str:
         """The language's code. For the CPU runner only."""

@@ -32,7 +32,7 @@ class Hearing:
             return tuple([piece.place(word) for part in parts for word in await self._words(part)])
         if heard is None or heard.language != self.language:
             heard = await self._kept(piece, self.language)
-        if not heard.has_words:
+        if not any(letter.isalnum() for letter in heard.text):
             return ()
         words = tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
         return words + await self._words(rest) if (rest := piece.unheard(heard.words)) else words

@@ -28,10 +28,10 @@ def test_names_go_to_whisper_and_lose_no_words(vllm_studio, human):
     assert plain_words(done.json["text"]) == plain_words(human.text)
 
 
-@pytest.mark.parametrize(("names", "heard"), [("Kaytlin, Marlow.", "Kaytlin"), ("Kaytlin", "the budget")])
-def test_names_set_a_spelling_and_never_silence_the_speech(vllm_studio, say, names, heard):
+def test_names_set_a_spelling(vllm_studio, say):
     path = say("Yesterday I spoke with Katelyn about the budget.")
-    assert heard in transcribed(vllm_studio, path, names=names, word_times=False).json["text"]
+    heard = transcribed(vllm_studio, path, names="Kaytlin", word_times=False).json["text"]
+    assert plain_words(heard) == plain_words("Yesterday I spoke with Kaytlin about the budget.")
 
 
 def test_voxtral_gets_its_language_and_times_from_the_listener(vllm_studio, human, tmp_path):
