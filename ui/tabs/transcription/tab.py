@@ -17,6 +17,8 @@ from ui.tabs.transcription.afterwards import allow_edits, send_to_voice
 from ui.tabs.transcription.form import Form, build_form
 
 _EMPTY = "The text appears here as it is heard. Then play it, correct it, and download it as captions."
+# The recording is Piper's en_US-ljspeech-medium, a voice made from public-domain speech.
+_EXAMPLES = {"A short story": "keeper.mp3", "A caption file": "lighthouse.srt"}
 _LIVE_CHARACTERS = 20_000  # only the newest text is sent while a long recording runs
 
 
@@ -52,11 +54,10 @@ def _question_box(is_available: bool) -> tuple[gr.Dropdown, gr.Button]:
 
 
 def _examples(form: Form) -> None:
-    example = str(EXAMPLES / "lighthouse.srt")
     gr.Examples(
-        [[[example]]],
+        [[[str(EXAMPLES / name)]] for name in _EXAMPLES.values()],
         form.files,
-        example_labels=["Try the editor on a caption file"],
+        example_labels=list(_EXAMPLES),
         api_visibility="private",
     )
 
