@@ -8,7 +8,8 @@ THEME = gr.themes.Base(
     secondary_hue="indigo",
     neutral_hue="zinc",
     radius_size="lg",
-    font=[LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+    # Its copy of weight 600 has no Latin letters.
+    font=[LocalFont("IBM Plex Sans", weights=(400, 700)), "system-ui", "sans-serif"],
     font_mono=[LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
 ).set(
     body_background_fill="#f6f6f8",
