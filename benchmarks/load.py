@@ -21,7 +21,6 @@ from backend.jobs.job import State
 from tests.support import scripted_app
 from tests.support.app import serving
 from tests.support.visitor import Visitor
-from ui.job_view import POLL_SECONDS
 
 # Each job's step, by weight. "deafen" hangs the model, which then ignores SIGTERM too.
 STEPS = {"sleep 0.05": 900, "fail": 40, "cancel": 50, "crash": 7, "deafen": 3}
@@ -44,10 +43,10 @@ def visit(visitor: Visitor, steps: list[str], tally: Tally) -> None:
             visitor.cancel()
         state = State.QUEUED
         while not state.is_final:
-            time.sleep(POLL_SECONDS)
             began = time.monotonic()
             state = State(visitor.state())
             tally.status_seconds.append(time.monotonic() - began)
+            time.sleep(0 if state.is_final else visitor.poll_seconds)
         tally.endings.append(state)
 
 

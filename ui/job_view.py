@@ -15,7 +15,7 @@ from ui import results
 from ui.page import QUICK, Page, signal
 from ui.visitors import owner_of
 
-POLL_SECONDS = 0.4
+POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.4, 3
 
 Values = dict[Any, Any]  # by component, as Gradio passes a set of inputs
 
@@ -91,7 +91,7 @@ class JobView:
             self._cancel: gr.update(
                 visible=live, interactive=job is None or job.state is not State.CANCELLING
             ),
-            self._timer: gr.update(active=live),
+            self._timer: gr.update(active=live, value=_poll_seconds(job)),
             self.ended_id: job.id if job and not live else "",
         }
         # Drawn again only when it has changed, or a player would start over at every poll.
@@ -114,3 +114,8 @@ class JobView:
         """After a reload: the last job, if it is still going or has something to show."""
         jobs = self._studio.jobs(owner_of(request), self._name, limit=1)
         return next((job.id for job in jobs if job.result or not job.state.is_final), "")
+
+
+def _poll_seconds(job: Job | None) -> float:
+    """Far back in the queue there is little news, and a crowd's polls would slow everyone's page."""
+    return min(max(POLL_SECONDS, ((job and job.place) or 0) / 5), _SLOWEST_POLL_SECONDS)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from PIL import Image
@@ -11,6 +12,7 @@ from backend.media import pictures
 Move = Literal["zoom in", "zoom out", "pan left", "pan right", "pan up", "pan down"]
 
 ZOOM = 1.18
+_AT_ONCE = 4  # frames; drawing one takes longer than encoding it
 
 
 class View(NamedTuple):
@@ -36,10 +38,15 @@ def frames(
 ) -> Iterator[Image.Image]:
     """ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions."""
     stage = pictures.fit(picture, (round(size[0] * ZOOM), round(size[1] * ZOOM)), fit)
-    for index in range(count):
+
+    def draw(index: int) -> Image.Image:
         eased = (1 - math.cos(math.pi * index / max(1, count - 1))) / 2
         view = View(*(start + (end - start) * eased for start, end in zip(*MOVES[move], strict=True)))
-        yield stage.resize(size, Image.Resampling.BICUBIC, box=_window(view, stage.size))
+        return stage.resize(size, Image.Resampling.BICUBIC, box=_window(view, stage.size))
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for first in range(0, count, _AT_ONCE):
+            yield from pool.map(draw, range(first, min(first + _AT_ONCE, count)))
 
 
 def _window(view: View, stage: pictures.Size) -> tuple[float, float, float, float]:

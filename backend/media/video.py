@@ -13,7 +13,7 @@ from backend.media import ffmpeg
 from backend.media.pictures import Size
 
 # The one combination that every phone and browser plays.
-_H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-pix_fmt", "yuv420p")
+_H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", 20, "-pix_fmt", "yuv420p")
 # ffmpeg converts RGB with the BT.601 matrix, and players assume BT.709 of an HD clip that does not say.
 _BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv,setsar=1,"

@@ -35,7 +35,9 @@ class Visitor:
         return refusal
 
     def status(self):
-        return self.call("_refresh", self.job_id, None).raise_for_status().json()["data"][0]
+        status, _, _, timer, *_ = self.call("_refresh", self.job_id, None).raise_for_status().json()["data"]
+        self.poll_seconds = timer["value"]
+        return status
 
     def state(self):
         return re.search(r'data-state="(\w+)"', self.status())[1]

@@ -65,7 +65,7 @@ async def burn(
     )
     async with ffmpeg.started(
         *("-progress", "pipe:", *source(video), "-map", "0:V:0", "-map", f"0:a:{track}", "-t", seconds),
-        *("-vf", picture, "-c:v", "libx264", "-preset", "veryfast", "-crf", 20),
+        *("-vf", picture, "-c:v", "libx264", "-preset", "superfast", "-crf", 22),
         *("-af", "aresample=48000:async=1:first_pts=0", "-c:a", "aac", "-b:a", "160k"),
         *("-movflags", "+faststart", ffmpeg.file(target)),
         cwd=scratch,

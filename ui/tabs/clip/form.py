@@ -43,9 +43,9 @@ class ClipForm:
             )
         styles = [("A few words", "social"), ("Two lines", "standard")]
         with gr.Row():
-            captions = gr.Dropdown(styles, label="Captions", filterable=False, min_width=130)
+            captions = gr.Dropdown(styles, label="Captions", filterable=False, min_width=150)
             resolution = gr.Dropdown(
-                ["480p", "720p", "1080p"], value="720p", label="Resolution", filterable=False, min_width=100
+                ["480p", "720p", "1080p"], value="720p", label="Resolution", filterable=False, min_width=130
             )
             quality = gr.Dropdown(
                 [("Final", "final"), ("Draft", "draft")],
