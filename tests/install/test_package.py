@@ -14,6 +14,7 @@ def test_both_give_a_quartet_command_that_runs_outside_the_checkout(python, tmp_
         metadata = archive.read(
             next(name for name in names if name.endswith("0.dist-info/METADATA"))
         ).decode()
+    assert all(name.startswith("quartet") for name in names)
     assert "Provides-Extra: gpu" in metadata
     assert "quartet/_app/backend/engine/extension/quartet_vllm-1.dist-info/entry_points.txt" in names
 
