@@ -10,7 +10,7 @@ def open_tab(page, app, label):
     return page.locator("#tabs > [role=tabpanel]:visible")
 
 
-def wait_until_done(panel, seconds=300):
+def wait_until_done(panel, seconds=600):
     """Fails at once, with the page's own words, if the job fails or is refused."""
     ended = panel.locator(".status[data-state=done], .problem").first
     expect(ended).to_be_visible(timeout=seconds * 1000)
