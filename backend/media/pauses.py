@@ -61,7 +61,7 @@ class Piece:
     def unheard(self, words: Sequence[Word]) -> "Piece | None":
         """The speech after the last word, if any: Whisper may stop at the end of any sentence."""
         cut = int(words[-1].end / _FRAME_SECONDS) if words else 0
-        if cut < _WORD_SLACK:
+        if cut < _WORD_SLACK:  # hearing nearly the same piece again might never end
             return None
         cut = max([cut, *(end for _, end in self.phrases if end <= cut + _WORD_SLACK)])
         rest = tuple((max(start - cut, 0), end - cut) for start, end in self.phrases if end > cut)

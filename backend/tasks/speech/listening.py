@@ -20,7 +20,7 @@ GAP = 0.3  # seconds before each of the takes that are heard together
 async def hear(
     samples: Samples, language: str, listener: Model, work: Work, longest: float = WINDOW_SECONDS
 ) -> str:
-    """An empty `language` is detected. What lasts over `longest` seconds is heard in pieces."""
+    """An empty `language` is detected. Only the speech is heard, in pieces of up to `longest` seconds."""
     waiting, texts = await asyncio.to_thread(lambda: deque(pieces([samples], longest))), []
     while waiting:
         piece = waiting.popleft()
@@ -37,6 +37,7 @@ def joined(takes: list[Take]) -> Samples:
 
 
 def fits_with(batch: list[Take], take: Take) -> bool:
+    """With a gap to spare, since `pieces` cuts a little short of the full window."""
     return sum(GAP + each.seconds for each in (*batch, take)) + 2 * GAP <= WINDOW_SECONDS
 
 
