@@ -86,8 +86,11 @@ def check_once(studio: Studio, seed: int, counts: Counter[tuple[str, bool]]) -> 
     faults = {line.text: spoiled(line.text, rng) for line in request.lines[seed % 10 :: 10]}
     pending, speak = dict(faults), Speaker.speak
 
-    async def misspeak(self: Speaker, text: str, voice: Reference, style: Style, limit: float) -> bytes:
-        return await speak(self, pending.pop(text, ("", text))[1], voice, style, limit)
+    async def misspeak(
+        self: Speaker, text: str, voice: Reference, style: Style, limit: float, _: int
+    ) -> bytes:
+        # A seed of its own, or every round would check the same good takes.
+        return await speak(self, pending.pop(text, ("", text))[1], voice, style, limit, rng.getrandbits(32))
 
     with patch.object(Speaker, "speak", misspeak):
         job, _ = run(studio, replace(request, options=Options(takes=2)))

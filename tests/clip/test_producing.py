@@ -18,6 +18,7 @@ from backend.requests.transcription.options import Options
 from backend.requests.transcription.transcription import transcription
 from backend.studio import LOCAL
 from backend.tasks.clip.strip import STRIP, read_strip
+from tests.speech.support import lines_spoken
 from tests.visual.making import circle, files_of, red_extent, watch
 
 LINES = [
@@ -102,16 +103,16 @@ def test_a_new_caption_style_calls_no_model_and_films_nothing(studio, panels, fi
 
 
 def test_a_changed_line_is_all_that_is_spoken_and_filmed_again(studio, panels, first):
-    with mock.patch.object(video, "encode", wraps=video.encode) as encode:
+    with mock.patch.object(video, "encode", wraps=video.encode) as encode, lines_spoken() as spoken:
         edited = produce(studio, [replace(panels[0], words="Good morning."), panels[1]], after=first)
 
     def ending(job):
         samples = round(strip_of(studio, job)[1].seconds * audio.SPEECH_RATE)
         return frame_levels(audio.decode(files_of(studio, job)[1])[-samples:], audio.SPEECH_RATE)
 
-    assert encode.call_count == 1
+    assert (spoken, encode.call_count) == ({"Good morning."}, 1)
     assert strip_of(studio, edited)[1].seconds == strip_of(studio, first)[1].seconds
-    assert np.corrcoef(ending(edited), ending(first))[0, 1] > 0.9  # Piper never says a line alike twice
+    assert np.corrcoef(ending(edited), ending(first))[0, 1] > 0.9
 
 
 def test_short_music_is_looped_and_ducks_under_the_voice(studio, panels, first, tmp_path):

@@ -3,8 +3,11 @@
 import base64
 import re
 import subprocess
+from contextlib import contextmanager
 from dataclasses import replace
+from unittest import mock
 
+from backend.engine.clients.speaker import Speaker
 from backend.media import ffmpeg
 from backend.media.differences import differences
 from backend.requests.speech.voice import cloned_voice, make_sample, reference_request
@@ -39,6 +42,15 @@ def result(studio, job, name=None):
 
 def lines_of(studio, job):
     return read_report(result(studio, job, REPORT))
+
+
+@contextmanager
+def lines_spoken():
+    """A set that holds, afterwards, every line that reached a model."""
+    lines = set()
+    with mock.patch.object(Speaker, "speak", autospec=True, side_effect=Speaker.speak) as speak:
+        yield lines
+    lines.update(call.args[1] for call in speak.call_args_list)
 
 
 def heard_in(studio, path):

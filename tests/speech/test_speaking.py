@@ -13,7 +13,7 @@ from backend.media.mix import FORMATS
 from backend.requests.speech.request import Options, revise, speech_request
 from backend.requests.speech.style import make_style
 from backend.requests.speech.voice import stock_voice
-from tests.speech.support import done, faults, heard_in, lines_of, meter, result
+from tests.speech.support import done, faults, heard_in, lines_of, lines_spoken, meter, result
 
 SCRIPT = "Anna: Dr. Lee paid $1,204.50 today.\nBen: That is a lot of money. [pause 1s] Was it worth it?"
 UNCHECKED = Options(check=False)
@@ -51,16 +51,27 @@ def test_captions_have_the_scripts_spelling_and_names(studio, dialogue, name):
 
 @pytest.mark.parametrize("text", [None, "That is cheap. I am surprised."])
 def test_retaking_or_editing_a_line_leaves_the_others_alone(studio, dialogue, text):
-    revised = done(studio, revise(studio.lineup, dialogue.request, 2, text), after=dialogue.id)
+    with lines_spoken() as spoken:
+        revised = done(studio, revise(studio.lineup, dialogue.request, 2, text), after=dialogue.id)
     before, after = (
         [result(studio, job, line.file).read_bytes() for line in lines_of(studio, job)]
         for job in (dialogue, revised)
     )
     assert (after[0], after[-1]) == (before[0], before[-1])
     assert after[1] != before[1]
-    assert " ".join(line.text for line in lines_of(studio, revised)[1:-1]) == (
-        text or "That is a lot of money."
+    changed = [line.text for line in lines_of(studio, revised)[1:-1]]
+    assert " ".join(changed) == (text or "That is a lot of money.")
+    assert spoken == set(changed)
+
+
+def test_a_stock_voice_says_a_script_alike_each_time_but_not_a_repeated_line(studio):
+    request = speech_request(studio.lineup, "Come in now. Come in now.", options=UNCHECKED)
+    first, second = (
+        [result(studio, job, line.file).read_bytes() for line in lines_of(studio, job)]
+        for job in (done(studio, request), done(studio, request))
     )
+    assert first == second
+    assert first[0] != first[1]
 
 
 def test_speed_changes_a_stock_voices_pace(studio):

@@ -29,13 +29,13 @@ class Speaker:
     def __init__(self, server: Server) -> None:
         self._server = server
 
-    async def speak(self, text: str, voice: Reference, style: Style, max_seconds: float) -> bytes:
-        """A WAV file. The model is stopped at `max_seconds`."""
+    async def speak(self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int) -> bytes:
+        """A WAV file. The model is stopped at `max_seconds`. Only a stock voice follows the seed."""
         if self._server.model.family == ming.FAMILY:
             body = {"input": _plain(text), **_ming_voice(voice, style), **_ming_controls(style, max_seconds)}
         else:
             body = {"input": text, "speed": style.pace, "max_seconds": max_seconds}
-            body |= {"ref_audio": _data_url(voice.clip)} if voice.clip else {}
+            body |= {"ref_audio": _data_url(voice.clip)} if voice.clip else {"seed": seed}
         return await self._post(body)
 
     async def converse(

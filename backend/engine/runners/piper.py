@@ -11,6 +11,7 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from backend.catalog.model import Model
 from backend.engine.runners.piper_graph import with_fast_vocoder
+from backend.engine.runners.piper_noise import SeededSession, seed_noise
 from backend.engine.runners.serve import Call, Handlers, serve
 from backend.media.amounts import spell_amounts
 from backend.media.audio import wav_bytes
@@ -25,6 +26,7 @@ def load(folder: Path, model: Model) -> Handlers:
         text = re.sub(r"\[(?=\[)", "", call.fields["input"])  # [[...]] would be read as phonemes
         text = spell_amounts(text) if model.name.startswith("en_") else text
         pace = SynthesisConfig(length_scale=config.length_scale / call.fields["speed"])
+        seed_noise(call.fields["seed"])
         sentences = [np.zeros(0, dtype=np.float32)]
         for chunk in voice.synthesize(text, pace):
             call.check()
@@ -34,15 +36,13 @@ def load(folder: Path, model: Model) -> Handlers:
     return {"/v1/audio/speech": speak}
 
 
-def _session(weights: Path) -> onnxruntime.InferenceSession:
+def _session(weights: Path) -> SeededSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
     # Other voices and the recognizer want the cores that spinning threads would hold.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # no two lines have the same length
-    return onnxruntime.InferenceSession(
-        with_fast_vocoder(weights), options, providers=["CPUExecutionProvider"]
-    )
+    return SeededSession(with_fast_vocoder(weights), options)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ _LAYERS = {"Conv", "ConvTranspose", "LeakyRelu", "Add", "Div", "Constant"}
 _HEIGHT = "quartet_height_axis"
 
 
-def with_fast_vocoder(path: Path) -> bytes:
+def with_fast_vocoder(path: Path) -> onnx.ModelProto:
     """A voice with another kind of vocoder comes back as it is."""
     model = onnx.load(path)
     kinds = [node.op_type for node in model.graph.node]
@@ -20,7 +20,7 @@ def with_fast_vocoder(path: Path) -> bytes:
     last = next((n for n in range(first, len(kinds)) if kinds[n] not in _LAYERS), None)
     if last is not None and kinds[last] == "Tanh":
         _rewrite(model.graph, first, last)
-    return bytes(model.SerializeToString())
+    return model
 
 
 def _rewrite(graph: onnx.GraphProto, first: int, last: int) -> None:

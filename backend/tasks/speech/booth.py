@@ -74,7 +74,7 @@ class Booth:
         """A model's failure is this take's flaw, so that it costs no other line."""
         model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
         try:
-            kept = await self._work.keep(model, key, lambda: self._make(model, passage))
+            kept = await self._work.keep(model, key, lambda: self._make(model, passage, int(key[:8], 16)))
         except OutOfMemory:
             raise  # the studio makes room and runs the job again
         except ModelError as error:
@@ -86,22 +86,22 @@ class Booth:
         await asyncio.to_thread(file.write_bytes, wav)
         return Take(passage, key, file, seconds, NEVER_STOPPED if was_cut else "")
 
-    async def _make(self, model: Model, passage: Passage) -> bytes:
+    async def _make(self, model: Model, passage: Passage, seed: int) -> bytes:
         """A byte that says whether the model was cut off, and the tidied WAV: an edit then only copies it."""
         limit = max_seconds(passage, self._request.options.style.pace)
-        wav = await self._ask(model, passage, limit)
+        wav = await self._ask(model, passage, limit, seed)
         # Ming stops at its limit without saying so, and the limit is counted in whole tokens.
         was_cut = mix.wav_seconds(wav) > limit - ming.TOKEN_SECONDS
         return bytes([was_cut]) + await asyncio.to_thread(mix.tidy_line, wav, limit, self._request.rate)
 
-    async def _ask(self, model: Model, passage: Passage, limit: float) -> bytes:
+    async def _ask(self, model: Model, passage: Passage, limit: float, seed: int) -> bytes:
         if self._failures[model] >= _FAILURES_IN_A_ROW:
             raise self._last_error[model]
         weight = _FAILURES_IN_A_ROW  # a model that cannot start will not start for the next line either
         try:
             async with self._work.turn(model, Speaker) as speaker:
                 weight = 1
-                wav = await self._say(speaker, passage, limit)
+                wav = await self._say(speaker, passage, limit, seed)
         except ModelError as error:
             self._failures[model] += weight
             self._last_error[model] = error
@@ -109,11 +109,11 @@ class Booth:
         self._failures[model] = 0
         return wav
 
-    async def _say(self, speaker: Speaker, passage: Passage, limit: float) -> bytes:
+    async def _say(self, speaker: Speaker, passage: Passage, limit: float, seed: int) -> bytes:
         options = self._request.options
         if not options.podcast:
             (line,) = passage
-            return await speaker.speak(line.text, self._references[line.speaker], options.style, limit)
+            return await speaker.speak(line.text, self._references[line.speaker], options.style, limit, seed)
         names = list(self._references)
         turns = [
             (names.index(name), join_lines(line.text for line in lines))
