@@ -9,6 +9,7 @@ from huggingface_hub import scan_cache_dir
 from backend.errors import NotFound
 from backend.menu import Menu
 from tests.api.support import WORDS, Program
+from tests.speech.support import faults
 from ui import api
 
 
@@ -28,7 +29,7 @@ def test_without_a_login_any_key_will_do(app):
     sound = program.openai.audio.speech.create(model="tts-1", voice="alloy", input=WORDS).content
     job = program.submit({"prompt": WORDS, "modalities": ["audio"]}).json()
 
-    assert "quiet that morning" in program.hear("speech.mp3", sound)
+    assert faults(WORDS, program.hear("speech.mp3", sound)) == []
     assert Program(app.url, "sk-other").ended(job)["status"] == "done"
 
 

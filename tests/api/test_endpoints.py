@@ -8,6 +8,7 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 
 from tests.api.support import EMBEDDING, LOGIN, WORDS
+from tests.speech.support import faults
 from tests.support.app import eventually
 from tests.visual.making import watch
 
@@ -28,7 +29,7 @@ def test_speech_is_made_and_heard_again_without_a_login(app, tmp_path):
     spoken = client.predict(f"Ann: {WORDS}\nJoe: It was.", settings={"cast": cast}, api_name="/speak")
     heard = client.predict(handle_file(spoken["files"][0]), language="en", api_name="/transcribe")
 
-    assert "quiet that morning" in heard["text"]
+    assert faults(f"{WORDS} It was.", heard["text"]) == []
     assert "Ann" not in heard["text"]
     assert any("-->" in Path(file).read_text() for file in heard["files"] if file.endswith(".srt"))
 
