@@ -16,6 +16,9 @@ from ui.page import QUICK, Page, signal
 from ui.visitors import owner_of
 
 POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.4, 3
+# For plain text, which needs no converting: Gradio would hand each value to another thread to do it.
+_TEXT_OUT = QUICK | {"postprocess": False}
+_POLL = _TEXT_OUT | {"preprocess": False}
 
 Values = dict[Any, Any]  # by component, as Gradio passes a set of inputs
 
@@ -45,8 +48,8 @@ class JobView:
 
         shown = [self._status, self._cancel, self._result, self._timer, self._drawn, self.ended_id]
         watched = [self.job_id, self._drawn]
-        self.job_id.change(self._refresh, watched, shown, trigger_mode="always_last", **QUICK)
-        self._timer.tick(self._refresh, watched, shown, **QUICK)
+        self.job_id.change(self._refresh, watched, shown, trigger_mode="always_last", **_POLL)
+        self._timer.tick(self._refresh, watched, shown, **_POLL)
         self._cancel.click(self._stop, self.job_id, **QUICK)
         page.blocks.load(self._latest, outputs=self.job_id, **QUICK)
 
@@ -75,7 +78,7 @@ class JobView:
         event = trigger.click if isinstance(trigger, gr.Button) else trigger
         # On a phone the view is below the form, out of sight.
         event(None, js=f"() => quartetReveal('{self._name}-job')")
-        return event(submit, {*inputs, self.job_id}, [self.problem, self.job_id], **QUICK)
+        return event(submit, {*inputs, self.job_id}, [self.problem, self.job_id], **_TEXT_OUT)
 
     def job(self, job_id: str | None, request: gr.Request) -> Job | None:
         try:
