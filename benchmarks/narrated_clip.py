@@ -86,14 +86,15 @@ def main() -> None:
         produce(studio, (replace(panels[0], words="Warm up."),), resolution="192p")
         jobs, seconds = zip(*(produce(studio, panels) for _ in range(arguments.rounds)), strict=True)
         edited = (replace(panels[0], words=panels[0].words.replace("Some", "Most")), *panels[1:])
-        made = [[studio.file(job.id, name, LOCAL) for name in job.result.files] for job in jobs]
-        print(f"A clip of {probe(made[0][0]).duration:.1f} s: {statistics.median(seconds):.1f} s (median)")
+        # Every round has the same narration, so one is enough to judge.
+        clip, _, subtitles = (studio.file(jobs[0].id, name, LOCAL) for name in jobs[0].result.files)
+        print(f"A clip of {probe(clip).duration:.1f} s: {statistics.median(seconds):.1f} s (median)")
         print(f"One line changed: {produce(studio, edited, jobs[0])[1]:.1f} s")
         print(
             f"Another caption style: {produce(studio, panels, jobs[0], captions='standard')[1]:.1f} s",
             flush=True,
         )
-        errors = [error for clip, _, subtitles in made for error in caption_errors(clip, subtitles)]
+        errors = caption_errors(clip, subtitles)
         close = sum(error <= 0.3 for error in errors)
         print(
             f"{len(errors)} captions: {close} within 0.3 s of their first word; "
