@@ -17,8 +17,8 @@ from ui.visitors import owner_of
 
 POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.4, 3
 # For plain text, which needs no converting: Gradio would hand each value to another thread to do it.
-_TEXT_OUT = QUICK | {"postprocess": False}
-_POLL = _TEXT_OUT | {"preprocess": False}
+_TEXT_OUT: dict[str, Any] = QUICK | {"postprocess": False}
+_POLL: dict[str, Any] = _TEXT_OUT | {"preprocess": False}
 
 Values = dict[Any, Any]  # by component, as Gradio passes a set of inputs
 
