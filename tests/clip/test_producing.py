@@ -10,7 +10,6 @@ import pytest
 from backend.errors import Refused
 from backend.media import audio, ffmpeg, provenance, video
 from backend.media.captions.reader import read_captions
-from backend.media.differences import differences
 from backend.media.mix import FRAME_SECONDS, frame_levels
 from backend.requests.clip.request import FPS, Format, clip_request
 from backend.requests.clip.storyboard import Panel
@@ -18,7 +17,7 @@ from backend.requests.transcription.options import Options
 from backend.requests.transcription.transcription import transcription
 from backend.studio import LOCAL
 from backend.tasks.clip.strip import STRIP, read_strip
-from tests.speech.support import lines_spoken
+from tests.speech.support import faults, lines_spoken
 from tests.visual.making import circle, files_of, red_extent, watch
 
 LINES = [
@@ -56,7 +55,7 @@ def test_the_narration_is_whole_and_the_captions_keep_its_spelling_and_its_times
     heard = json.loads(next(path for path in files_of(studio, hearing) if path.suffix == ".json").read_text())
     cues = read_captions(subtitles)
 
-    assert not any(difference.is_fault for difference in differences(SCRIPT, heard["text"]))
+    assert faults(SCRIPT, heard["text"]) == []
     assert heard["text"].lower().rstrip(".").endswith("go back")
     assert " ".join(cue.text for cue in cues) == SCRIPT
     assert max(len(cue.text.split()) for cue in cues) <= 6
