@@ -7,9 +7,9 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
-from backend.catalog.model import Model
 from backend.engine import weights
 from backend.engine.hardware import GIB
+from backend.engine.model import Model
 from backend.machine import Machine
 from backend.media import ffmpeg
 
@@ -17,7 +17,7 @@ Row = tuple[str, ...]
 
 
 def machine_rows(machine: Machine) -> list[Row]:
-    found, settings = machine.hardware, machine.lineup.settings
+    found, settings = machine.hardware, machine.registry.settings
     gpu = found.gpu
     card = f"{gpu.name}, {gpu.gib:.0f} GiB" if gpu else "none"
     if gpu and not machine.gpu:
@@ -39,16 +39,9 @@ def machine_rows(machine: Machine) -> list[Row]:
 
 def model_rows(machine: Machine) -> list[Row]:
     rows: list[Row] = []
-    for job, model in machine.lineup.by_job().items():
-        if model is None:
-            rows.append(
-                (
-                    job,
-                    "pan and zoom; generating needs a GPU or QUARTET_VIDEO_URL",
-                    "CPU",
-                    "nothing to download",
-                )
-            )
+    for job, model in machine.registry.by_job().items():
+        if model.obstacle:
+            rows.append((job, str(model), "cannot run", model.obstacle))
         elif model.url:
             rows.append((job, model.family.label, model.url, "remote"))
         else:
@@ -61,10 +54,12 @@ def plan_rows(machine: Machine) -> list[Row]:
     if not machine.gpu:
         return []
     rows: list[Row] = [("Budget", f"{plan.budgets['gpu']:.1f} GiB", "")]
-    for model in dict.fromkeys(machine.lineup.by_job().values()):
-        if model and model.cards and not model.url:
+    for model in dict.fromkeys(machine.registry.by_job().values()):
+        if model.obstacle:
+            continue
+        if model.cards and not model.url:
             rows.append((model.family.label, f"card {model.cards}", "stays loaded"))
-        elif model and model.pool == "gpu":
+        elif model.pool == "gpu":
             habit = "stays loaded" if plan.all_resident else "sleeps" if model in plan.sleepers else "stops"
             habit += "" if plan.all_resident else " to give way"
             if plan.is_tight(model):
@@ -76,7 +71,7 @@ def plan_rows(machine: Machine) -> list[Row]:
 def _download_state(model: Model) -> str:
     if weights.downloaded(model):
         return "downloaded"
-    return "folder not found" if weights.is_folder(model) else "not downloaded"
+    return "folder not found" if weights.is_folder(model.name) else "not downloaded"
 
 
 def _version(package: str) -> str | None:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from backend.catalog.lineup import Lineup
 from backend.engine.hardware import Gpu, Hardware, detect
 from backend.engine.plan import CARD_SHARE, Plan, make_plan
+from backend.models.registry import Registry
 from backend.settings import Settings
 
 
@@ -12,7 +12,7 @@ from backend.settings import Settings
 class Machine:
     hardware: Hardware
     gpu: Gpu | None  # the card in use
-    lineup: Lineup
+    registry: Registry
     plan: Plan
 
 
@@ -20,12 +20,12 @@ def survey(settings: Settings, found: Hardware | None = None) -> Machine:
     found = found or detect()
     gpu = None if settings.engine == "cpu" else found.usable_gpu
     usable_gib = min(gpu.gib * CARD_SHARE, settings.gpu_gib or gpu.gib) if gpu else None
-    lineup = Lineup(settings, has_vllm=gpu is not None or settings.engine == "vllm", card_gib=usable_gib)
+    registry = Registry(settings, has_vllm=gpu is not None or settings.engine == "vllm", card_gib=usable_gib)
     plan = make_plan(
-        filter(None, lineup.by_job().values()),
+        (model for model in registry.by_job().values() if not model.obstacle),
         card_gib=gpu.gib if gpu else None,
         host_gib=found.host_gib,
         limit_gib=settings.gpu_gib,
         may_sleep=settings.sleep,
     )
-    return Machine(found, gpu, lineup, plan)
+    return Machine(found, gpu, registry, plan)

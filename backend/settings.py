@@ -22,6 +22,9 @@ from backend.errors import Refused
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
+# A part that a model plays. Each but "voice", which has many models, has a group of settings.
+Role = Literal["video", "image", "clone", "voice", "voxtral", "whisper", "listener", "chat"]
+
 PUBLIC_LIMITS = {
     "max_audio_hours": 0.5,
     "max_upload_gb": 0.2,
@@ -114,9 +117,12 @@ class Settings(BaseSettings):
         given = {"public": on_a_space()} | given
         return PUBLIC_LIMITS | given if TypeAdapter(bool).validate_python(given["public"]) else given
 
-    def key_for(self, setting: str | None, url: str) -> str | None:
-        """Kept out of models, so that no request holds one. An old job's URL never gets a new one's key."""
-        chosen: ModelSettings = getattr(self, setting) if setting else ModelSettings()
+    def of(self, role: Role | None) -> ModelSettings:
+        return getattr(self, str(role), None) or ModelSettings()
+
+    def key_for(self, role: Role | None, url: str) -> str | None:
+        """Kept out of models, so that nothing prints one. It goes to its own address alone."""
+        chosen = self.of(role)
         return chosen.key.get_secret_value() if chosen.key and chosen.address == url else None
 
 

@@ -5,48 +5,55 @@ import secrets
 import shutil
 import sqlite3
 import time
-from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from backend.catalog.model import Model
+from anyio.from_thread import start_blocking_portal
+
 from backend.engine import weights
 from backend.engine.card import Card
 from backend.engine.engine import Engine, Presence
+from backend.engine.model import Model
 from backend.errors import NotFound, Refused
-from backend.jobs.board import Board
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.names import make_caller
+from backend.features.speech.library import Library
+from backend.features.tasks import TASKS
+from backend.features.visual.generation import Generation
+from backend.features.visual.timings import Timings
+from backend.files import last_stored
 from backend.jobs.data_folder import DataFolder
-from backend.jobs.files import last_stored
 from backend.jobs.job import Job, State
-from backend.jobs.loop import Loop
+from backend.jobs.manager import JobManager
 from backend.jobs.outcome import DISK_FULL, is_disk_full
 from backend.jobs.queue import Queue
-from backend.jobs.store import Store
-from backend.jobs.work import Task
+from backend.jobs.store import Store, title_of
+from backend.jobs.work import Tasks
 from backend.machine import survey
 from backend.settings import Settings
-from backend.tasks import TASKS
 
 LOCAL = "local"  # the owner of everything where nobody has to be told apart
 
 
 class Studio:
-    def __init__(self, settings: Settings, tasks: Mapping[type, Task] = TASKS) -> None:
+    def __init__(self, settings: Settings, tasks: Tasks = TASKS) -> None:
         self.settings = settings
         self.machine = survey(settings)
-        self.lineup = self.machine.lineup
+        self.registry = self.machine.registry
         self.data = DataFolder(settings.data_dir)
         try:
-            store = Store(self.data.database, tasks, self.lineup)
+            store = Store(self.data.database, tasks, self.registry)
         except BaseException:
             self.data.release()
             raise
         card = Card(self.machine.gpu) if self.machine.gpu else None
         self._engine = Engine(settings, self.machine.plan, card)
         queue = Queue(self._engine, settings.idle_minutes * 60)
-        self._board = Board(store, queue, self.lineup, tasks, self.data.job)
-        self._loop = Loop()
+        self._jobs = JobManager(store, queue, self.registry, tasks, self.data.job)
+        # In a thread of its own, so that jobs belong to no request, page or command.
+        self._stack = ExitStack()
+        self._loop = self._stack.enter_context(start_blocking_portal(name="studio"))
 
     def submit(
         self, request: Any, owner: str, *, after: str | None = None, tab: str = "", attached: bool = False
@@ -56,14 +63,16 @@ class Studio:
         `after` names an earlier job whose turns need not be made again. An `attached` job ends with its
         caller, who deletes it: it reads its inputs where they lie, is not listed, and is not resumed.
         """
-        job = Job(secrets.token_hex(8), owner, type(request).__name__, request, time.time(), tab)
+        job = Job(
+            secrets.token_hex(8), owner, request.kind, title_of(request), lambda: request, time.time(), tab
+        )
         folder = self.data.job(job)
         try:
             if not attached:
-                job = replace(job, request=folder.adopt(request))
+                request = folder.adopt(request)
             if after:
                 folder.inherit_turns(self.data.job(self.job(after, owner)))
-            return self._loop.call(self._board.add, job, attached)
+            return self._loop.call(self._jobs.add, job, attached)
         except Exception as error:
             folder.delete()
             if isinstance(error, OSError | sqlite3.Error) and is_disk_full(error):
@@ -78,22 +87,22 @@ class Studio:
         return self.submit(job.request, owner, after=None if job.state is State.DONE else job.id, tab=job.tab)
 
     def job(self, job_id: str, owner: str) -> Job:
-        return self._loop.call(self._board.get, job_id, owner)
+        return self._loop.call(self._jobs.get, job_id, owner)
 
     def jobs(self, owner: str, tab: str | None = None, limit: int = 50) -> list[Job]:
         """Newest first."""
-        return self._loop.call(self._board.of, owner, tab, limit)
+        return self._loop.call(self._jobs.of, owner, tab, limit)
 
     def wait(self, job_id: str, owner: str, timeout: float | None = None) -> Job:
         """The job once it has ended, or as it stands at the timeout."""
-        return self._loop.run(self._board.wait(job_id, owner, timeout))
+        return self._loop.call(self._jobs.wait, job_id, owner, timeout)
 
     def cancel(self, job_id: str, owner: str) -> Job:
-        return self._loop.call(self._board.cancel, job_id, owner)
+        return self._loop.call(self._jobs.cancel, job_id, owner)
 
     def delete(self, job_id: str, owner: str) -> None:
         """Cancels it if need be, and removes it with its files."""
-        self._loop.run(self._board.delete(job_id, owner))
+        self._loop.call(self._jobs.delete, job_id, owner)
 
     def file(self, job_id: str, name: str, owner: str) -> Path:
         """One of a job's result files."""
@@ -107,6 +116,13 @@ class Studio:
     def folder(self, owner: str) -> Path:
         """Where a visitor's own things are kept, such as voices."""
         return self.data.visitor(owner)
+
+    def voices(self, owner: str) -> Library:
+        return Library(self.folder(owner))
+
+    def caller(self, owner: str, scratch: Path, folders: tuple[Path, ...] = ()) -> Caller:
+        """What a program's prompts may name. `folders` are the host's own, where its paths start."""
+        return make_caller(self.registry, self.voices(owner), scratch, folders)
 
     def forget(self, owner: str) -> None:
         """Deletes all that a visitor has here."""
@@ -123,7 +139,7 @@ class Studio:
         if not self.settings.keep_hours:
             return
         before = time.time() - self.settings.keep_hours * 3600
-        self._loop.run(self._board.expire(before, spare=LOCAL))
+        self._loop.call(self._jobs.expire, before, LOCAL)
         for folder in self.data.visitors():
             owner = folder.name
             if owner != LOCAL and not self.jobs(owner, limit=1) and last_stored(folder) < before:
@@ -131,7 +147,7 @@ class Studio:
 
     def resume(self) -> None:
         """Goes on with the jobs that the last server left unfinished."""
-        self._loop.call(self._board.resume)
+        self._loop.call(self._jobs.resume)
 
     def models(self) -> dict[Model, Presence]:
         return self._loop.call(self._engine.presence)
@@ -142,9 +158,21 @@ class Studio:
     def is_downloaded(self, model: Model) -> bool:
         return model.url is not None or weights.downloaded(model) is not None
 
+    def download_notice(self, model: Model) -> str | None:
+        """What to tell a person before a model's first use."""
+        if self.is_downloaded(model):
+            return None
+        gigabytes = model.name == model.family.default and model.family.download_gb
+        size = f"about {gigabytes:g} GB" if gigabytes else "usually several GB"
+        return f"The first job downloads {model.name} ({size})."
+
+    def estimate(self, request: Generation) -> float | None:
+        """Seconds for one variation, if earlier jobs tell."""
+        return Timings(self.settings.data_dir).estimate(request)
+
     def close(self) -> None:
-        self._loop.run(self._board.close())
-        self._loop.close()
+        self._loop.call(self._jobs.close)
+        self._stack.close()
         self.data.release()
 
     def __enter__(self) -> Self:

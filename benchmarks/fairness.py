@@ -11,8 +11,8 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from backend.catalog.model import Model
 from backend.engine.hardware import Gpu, Hardware
+from backend.engine.model import Model
 from backend.engine.plan import Plan
 from backend.jobs.policy import Policy, Start, Turn
 from backend.machine import Machine, survey
@@ -24,7 +24,7 @@ WAKE_SECONDS = 5
 
 @dataclass(frozen=True)
 class Kind:
-    job: str  # as the lineup calls it
+    job: str  # as the registry calls it
     an_hour: float
     turns: int
     seconds: float  # each turn's
@@ -103,7 +103,7 @@ class Simulation:
 
 
 def arrivals(machine: Machine, seed: int) -> list[Job]:
-    rng, models, jobs = random.Random(seed), machine.lineup.by_job(), []
+    rng, models, jobs = random.Random(seed), machine.registry.by_job(), []
     for kind in LOAD:
         for _ in range(round(kind.an_hour * HOURS)):
             jobs.append(Job(kind, models[kind.job], rng.uniform(0, HOURS * 3600)))

@@ -16,20 +16,19 @@ from pathlib import Path
 from unittest import mock
 
 from backend.engine import events
-from backend.engine.clients.painter import fields_for
+from backend.features.tasks import TASKS
+from backend.features.visual.generation import Generation
+from backend.features.visual.options import VisualOptions
+from backend.features.visual.request import normalize
 from backend.jobs.job import Result, State
 from backend.jobs.work import Work
-from backend.requests.visual.ask import Ask
-from backend.requests.visual.generation import Generation
-from backend.requests.visual.request import normalize
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
-from backend.tasks import TASKS
 from tests.support.built import built_by
 
 ASKS = {
-    "Image": Ask(output="image", prompt="A fox", size=(256, 256), steps=4),
-    "Video": Ask(output="video", prompt="A fox", size=(128, 128), num_frames=9, steps=4),
+    "Image": VisualOptions(output="image", prompt="A fox", size=(256, 256), steps=4),
+    "Video": VisualOptions(output="video", prompt="A fox", size=(128, 128), num_frames=9, steps=4),
 }
 
 
@@ -44,7 +43,7 @@ class Direct:
 
 async def call_directly(direct: Direct, work: Work) -> Result:
     request = direct.request
-    fields = fields_for(request, request.seeds[0])
+    fields = request.call(request.seeds[0]).fields
     async with work.turn(request.model, lambda server: server) as server:
         if request.mode == "t2i":
             call = partial(server.post, "/v1/images/generations", json=fields)
@@ -112,7 +111,7 @@ def main() -> None:
             )
             print("|---|---|---|---|---|")
             for name, ask in ASKS.items():
-                request = normalize(ask, studio.lineup)
+                request = normalize(ask, studio.registry)
                 run(studio, request, Direct(request))
                 direct, added = latencies(studio, request, rounds)
                 # Never idle: what is left of this gap is decoding, and reading the next prompt.

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from backend.features.clip.request import Format, clip_request
+from backend.features.clip.storyboard import Panel, lay_out
 from backend.jobs.job import Job, State
 from backend.media import audio
 from backend.media.captions.reader import read_captions
 from backend.media.probe import probe
-from backend.requests.clip.request import Format, clip_request
-from backend.requests.clip.storyboard import Panel, lay_out
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 
@@ -47,7 +47,7 @@ def produce(
     studio: Studio, panels: tuple[Panel, ...], after: Job | None = None, **format: str
 ) -> tuple[Job, float]:
     began = time.perf_counter()
-    request = clip_request(studio.lineup, panels, None, Format.read({"ratio": "9:16", **format}))
+    request = clip_request(studio.registry, panels, None, Format.read({"ratio": "9:16", **format}))
     job = studio.wait(studio.submit(request, LOCAL, after=after and after.id).id, LOCAL)
     assert job.state is State.DONE, job.error
     return job, time.perf_counter() - began

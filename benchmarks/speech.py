@@ -10,23 +10,22 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-from backend.engine.clients.speaker import Reference, Speaker
+from backend.features.speech.request import Options, SpeechRequest, revise, speech_request
+from backend.features.speech.result import REPORT, SpokenLine, read_report
+from backend.features.speech.voice import stock_voice
 from backend.jobs.job import Job, State
-from backend.requests.speech.request import Options, SpeechRequest, revise, speech_request
-from backend.requests.speech.style import Style
-from backend.requests.speech.voice import stock_voice
+from backend.models.roles.speech import Reference, SpeechClient, Style
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
-from backend.tasks.speech.report import REPORT, SpokenLine, read_report
 
 SCRIPT = Path(__file__).with_name("speech_script.txt").read_text(encoding="utf-8")
 VOICES = ("en_US-john-medium", "en_US-ljspeech-medium")
 
 
 def podcast(studio: Studio, text: str = SCRIPT, check: bool = True, swap: bool = False) -> SpeechRequest:
-    voices = [stock_voice(studio.lineup, name) for name in (VOICES[::-1] if swap else VOICES)]
+    voices = [stock_voice(studio.registry, name) for name in (VOICES[::-1] if swap else VOICES)]
     cast = dict(zip(("Ben", "Anna"), voices, strict=True))
-    return speech_request(studio.lineup, text, cast=cast, options=Options(check=check))
+    return speech_request(studio.registry, text, cast=cast, options=Options(check=check))
 
 
 def run(studio: Studio, request: SpeechRequest, after: str | None = None) -> tuple[Job, float]:
@@ -52,7 +51,7 @@ def speed(studio: Studio, rounds: int) -> None:
     for _ in range(rounds):
         unchecked, first = run(studio, podcast(studio, check=False))
         checked, first_checked = run(studio, podcast(studio))
-        retaken, _ = run(studio, revise(studio.lineup, checked.request, 40), after=checked.id)
+        retaken, _ = run(studio, revise(studio.registry, checked.request, 40), after=checked.id)
         for name, seconds in (
             ("First audio (target 1 s)", max(first, first_checked)),
             ("Unchecked (target 20 s)", unchecked.seconds),
@@ -84,15 +83,15 @@ def check_once(studio: Studio, seed: int, counts: Counter[tuple[str, bool]]) -> 
     """Piper is handed the wrong words for the first take of one line in ten. The checker is not told."""
     rng, request = random.Random(seed), podcast(studio, swap=bool(seed % 2))
     faults = {line.text: spoiled(line.text, rng) for line in request.lines[seed % 10 :: 10]}
-    pending, speak = dict(faults), Speaker.speak
+    pending, speak = dict(faults), SpeechClient.speak
 
     async def misspeak(
-        self: Speaker, text: str, voice: Reference, style: Style, limit: float, _: int
+        self: SpeechClient, text: str, voice: Reference, style: Style, limit: float, _: int
     ) -> bytes:
         # A seed of its own, or every round would check the same good takes.
         return await speak(self, pending.pop(text, ("", text))[1], voice, style, limit, rng.getrandbits(32))
 
-    with patch.object(Speaker, "speak", misspeak):
+    with patch.object(SpeechClient, "speak", misspeak):
         job, _ = run(studio, replace(request, options=Options(takes=2)))
     for line in lines_of(studio, job):
         kind, said = faults.get(line.text, ("good", line.text))

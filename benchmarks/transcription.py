@@ -16,9 +16,9 @@ from statistics import mean
 
 import psutil
 
-from backend.catalog.whisper import CPU_DEFAULT
-from backend.requests.transcription.options import Options
-from backend.requests.transcription.transcription import transcription
+from backend.features.transcription.options import Options
+from backend.features.transcription.request import transcription
+from backend.models.whisper import ON_CPU
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from benchmarks.recorded_speech import Speech, record
@@ -36,7 +36,7 @@ class Run:
 def quartet(studio: Studio, path: Path, watch_memory: bool = False) -> Run:
     """All that a user waits for: probing, decoding, the queue, the model, and the caption files."""
     run, began = Run(), time.perf_counter()
-    job = studio.submit(transcription([path], Options(), studio.lineup), LOCAL, attached=True)
+    job = studio.submit(transcription([path], Options(), studio.registry), LOCAL, attached=True)
     while not job.state.is_final:
         job = studio.wait(job.id, LOCAL, timeout=0.5 if run.text else 0.05)
         run.seconds, run.text = time.perf_counter() - began, job.result.text if job.result else ""
@@ -108,7 +108,7 @@ def _resident_mib() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", nargs="?", choices=("peers", "models", "length"), default="peers")
-    parser.add_argument("--model", default=CPU_DEFAULT)
+    parser.add_argument("--model", default=ON_CPU.default)
     parser.add_argument("--seconds", type=float, default=300, help="of each recording")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="one recording for each")
     parser.add_argument("--language", default="en", help="en or es")

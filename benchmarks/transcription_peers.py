@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 
-from backend.catalog.lineup import Lineup
 from backend.engine import weights
 from backend.media.audio import decode
+from backend.models.registry import Registry
 from backend.settings import Settings
 
 BATCHED = "faster-whisper int8, batched, word times"
@@ -19,7 +19,7 @@ def peers(name: str) -> Iterator[tuple[str, Callable[[Path], str]]]:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     settings = Settings()
-    model = Lineup(settings, has_vllm=False).whisper(name)
+    model = Registry(settings, has_vllm=False).whisper(name)
     converted = str(weights.ready(model, settings.cache_dir))
     whisper = WhisperModel(converted, "cpu", compute_type="int8", cpu_threads=psutil.cpu_count(logical=False))
 

@@ -12,14 +12,18 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import expect, sync_playwright
 
-from backend.catalog import piper
 from backend.engine import weights
 from backend.media import ffmpeg
+from backend.models.registry import Registry
 from backend.settings import Settings
 from backend.studio import Studio
+from benchmarks import recorded_speech
 from tests.support.app import APP, environment, serving
 from tests.support.built import built_by
 from tests.support.programs import missing
+from tests.support.speech import CLIP_WORDS, clone, with_settings
+from tests.support.speech_server import scripted_speaker
+from tests.support.visual import circle
 
 # A developer's own settings must not reach the tests; the model cache may.
 for name in [name for name in os.environ if name.startswith("QUARTET_") and name != "QUARTET_CACHE_DIR"]:
@@ -89,9 +93,9 @@ def page(browser):
 
 
 @pytest.fixture(scope="session")
-def tiny_painter():
+def tiny_diffusers():
     """The folder of a diffusers pipeline."""
-    return str(built_by("tests.visual.tiny_pipeline"))
+    return str(built_by("tests.support.tiny_diffusers"))
 
 
 @pytest.fixture(scope="session")
@@ -101,7 +105,7 @@ def say(tmp_path_factory):
 
     @functools.cache
     def load(name):
-        model = piper.voice(name)
+        model = Registry(Settings(), has_vllm=False).stock_voice(name)
         return PiperVoice.load((weights.downloaded(model) or weights.source(model)) / model.files[0])
 
     @functools.cache
@@ -123,3 +127,49 @@ def human(tmp_path_factory):
     path = tmp_path_factory.mktemp("human") / "human.wav"
     ffmpeg.run_sync("-f", "g722", "-i", source, path)
     return SimpleNamespace(path=path, text="You are currently the only person in this conference.")
+
+
+@pytest.fixture(scope="session")
+def clip(say):
+    return say(CLIP_WORDS)
+
+
+@pytest.fixture
+def ming(studio, say, clip, tmp_path):
+    """`.asked` lists the requests. `.answers[text]` lists what to give in turn, before the right speech."""
+    stand_in = SimpleNamespace(asked=[], answers={})
+
+    def answer(body):
+        stand_in.asked.append(body)
+        planned = stand_in.answers.get(body["input"])
+        given = planned.pop(0) if planned else body["input"]
+        return say(given).read_bytes() if isinstance(given, str) else given
+
+    with (
+        scripted_speaker(answer) as stand_in.url,
+        with_settings(
+            studio, clone={"url": stand_in.url, "model": str(tmp_path / "none")}
+        ) as stand_in.registry,
+    ):
+        stand_in.voice = clone(stand_in.registry, clip, CLIP_WORDS)
+        yield stand_in
+
+
+@pytest.fixture(scope="session")
+def spanish(tmp_path_factory):
+    """A person asking for a PIN in Spanish. By Allison Smith for Asterisk (CC BY-SA 3.0)."""
+    source = recorded_speech.SOUNDS / "es" / "conf-getpin.g722"
+    if not source.exists():
+        missing("Debian's asterisk-core-sounds-es-g722")
+    return source
+
+
+@pytest.fixture(scope="session")
+def photo(tmp_path_factory):
+    return circle(tmp_path_factory.mktemp("photo") / "photo.png", (160, 120))
+
+
+@pytest.fixture
+def on_gpu(tmp_path):
+    """For normalizing alone."""
+    return Registry(Settings(data_dir=tmp_path, prompt_embeds=True), has_vllm=True)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from backend.catalog.model import Model
+from backend.engine.model import Family, Model
 from backend.engine.plan import Plan
 
 ROOT = Path(__file__).parents[2]
-EXTENSION = Path(__file__).with_name("extension")
-MODEL_JSON = TypeAdapter(Model)
+ENTRY_POINTS = Path(__file__).with_name("entry_points")  # by which vLLM finds plugins.py, with no install
+MODEL_JSON = TypeAdapter(Model[Family])
 
 _QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1", "PYTHONUNBUFFERED": "1"}
 
@@ -44,7 +44,10 @@ def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scra
         "VLLM_USE_FLASHINFER_SAMPLER": "0",  # it would need a CUDA toolkit to compile itself
         **os.environ,
         **_QUIET,
-        "PYTHONPATH": str(EXTENSION),
+        "PYTHONPATH": os.pathsep.join([str(ENTRY_POINTS), str(ROOT)]),
+        "QUARTET_PLUGIN_PIPELINE" if model.family.is_omni else "QUARTET_PLUGIN_MODEL": " ".join(
+            model.family.plugin or ()
+        ),
         # Its kernels are built by tools that sit beside the interpreter, even in an inactive environment.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # count cards as the driver does, so this is the one we measured

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from backend.catalog.model import Model
 from backend.engine import commands, weights
 from backend.engine.events import Event
+from backend.engine.model import Model
 from backend.engine.process import Process
 from backend.engine.server import failure
 from backend.errors import ModelError
@@ -88,7 +88,7 @@ def _failure(model: Model, said: Event, process: Process) -> ModelError:
     if "failed" not in said:
         cure = f"Check that it is a {model.family.label} checkpoint in the transformers format."
         return failure(model, "could not be converted", process.cause_of_death(), cure)
-    instead = (
-        f", or point QUARTET_{model.setting.upper()}_MODEL at a folder that holds it" if model.setting else ""
-    )
+    instead = ""
+    if model.role and not model.repo:
+        instead = f", or point QUARTET_{model.role.upper()}_MODEL at a folder that holds it"
     return failure(model, said["failed"], said["reason"], f"{said['cure']}{instead}.")

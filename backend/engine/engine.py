@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from backend import metrics
-from backend.catalog.model import Model
 from backend.engine import commands, sleep
 from backend.engine.card import Card
+from backend.engine.circuit_breaker import CircuitBreaker
 from backend.engine.downloads import Downloads, Report
 from backend.engine.instance import Instance
+from backend.engine.model import Model
 from backend.engine.plan import Plan
 from backend.engine.process import GRACE_SECONDS
 from backend.engine.server import Server
-from backend.engine.strikes import Strikes
 from backend.errors import ModelError
 from backend.settings import Settings
 
@@ -33,7 +33,7 @@ Presence = Literal["loading", "loaded", "asleep"]
 class Engine:
     def __init__(self, settings: Settings, plan: Plan, card: Card | None = None) -> None:
         self.plan = plan
-        self.strikes = Strikes()
+        self.breaker = CircuitBreaker()
         self.settings, self._card = settings, card
         self._downloads = Downloads(settings)
         self._awake: dict[Model, asyncio.Task[Server]] = {}  # loaded or loading, least recently used first
@@ -73,7 +73,7 @@ class Engine:
             if stalled := self._remotes.get(model):
                 self._leave(stalled.close())
             url = str(model.url)
-            self._remotes[model] = Server(model, url, self.settings.key_for(model.setting, url))
+            self._remotes[model] = Server(model, url, self.settings.key_for(model.role, url))
         return self._remotes[model]
 
     def give_way(self, model: Model) -> None:
@@ -98,7 +98,7 @@ class Engine:
 
     async def _load(self, model: Model, folder: Path) -> Server:
         try:
-            self.strikes.check(model)
+            self.breaker.check(model)
             if model.pool == "gpu":
                 async with self._one_start:
                     return await self._wake_or_start(model, folder)
@@ -139,7 +139,7 @@ class Engine:
                     partial(commands.vllm_serve, model, folder, plan=self.plan, scratch=data / "vllm")
                 )
         except ModelError as error:
-            self.strikes.add(model, error)
+            self.breaker.failed(model, error)
             raise
         log.info("started %s in %.1f s", model, time.monotonic() - began)
         self._instances[model] = instance
@@ -158,7 +158,7 @@ class Engine:
         model = instance.model
         if self._instances.get(model) is not instance:
             return  # we stopped it ourselves
-        self.strikes.add(model, error)
+        self.breaker.failed(model, error)
         # A load that is still pending is a wake-up, which goes on as a fresh start.
         if model in self._awake and self._awake[model].done():
             del self._awake[model]

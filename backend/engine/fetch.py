@@ -16,10 +16,10 @@ from filelock import FileLock
 from huggingface_hub import errors
 from tqdm import tqdm
 
-from backend.catalog.model import Model
 from backend.engine import weights
 from backend.engine.commands import MODEL_JSON
 from backend.engine.events import emit
+from backend.engine.model import Model
 
 
 class Progress(tqdm):  # type: ignore[misc]
@@ -74,7 +74,7 @@ def main(model: Model, cache: Path) -> None:
     except Exception as error:
         reason, cure = explain(error)
         emit(
-            failed="could not be found" if weights.is_folder(model) else "could not be downloaded",
+            failed="could not be found" if weights.is_folder(model.name) else "could not be downloaded",
             reason=reason,
             cure=cure,
         )

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from backend.catalog.model import Model
 from backend.engine.commands import Command
+from backend.engine.model import Model
 from backend.engine.process import Process
 from backend.engine.server import Server, failure
 from backend.errors import ModelError

@@ -1,10 +1,10 @@
-"""How the models share the card and the host's memory. Pure arithmetic on the catalog's estimates."""
+"""How the models share the card and the host's memory. Pure arithmetic on the families' estimates."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from backend.catalog.model import Model, Pool
+from backend.engine.model import Model, Pool
 
 CARD_SHARE = 0.92  # vLLM's own default: the rest is the driver's and the display's
 CONTEXT_GIB = 0.6  # what a sleeping server keeps on the card

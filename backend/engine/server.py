@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from backend.catalog.model import Model
 from backend.engine.events import Event
+from backend.engine.model import Model
 from backend.errors import ModelError, OutOfMemory
 
 # Loading the certificates takes tens of milliseconds, so it is done once.
@@ -128,7 +128,7 @@ class Server:
     async def _explain(self, error: httpx.TransportError) -> ModelError:
         reason = str(error) or type(error).__name__
         if self.model.url:
-            cure = f"Check that the server in QUARTET_{str(self.model.setting).upper()}_URL is running."
+            cure = f"Check that the server in QUARTET_{str(self.model.role).upper()}_URL is running."
             return failure(self.model, "cannot be reached", reason, cure)
         # A dying process drops its connections first; its last words are the better reason.
         await asyncio.wait([self.down], timeout=3)

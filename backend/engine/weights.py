@@ -1,35 +1,39 @@
 """Where a model's files are, and whether they are ready to load."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
 
-from backend.catalog.model import Model
+from backend.engine.model import Model
 
 
-def is_folder(model: Model) -> bool:
-    return model.name.startswith(("/", ".", "~")) or (not model.repo and Path(model.name).is_dir())
+def is_folder(name: str) -> bool:
+    return name.startswith(("/", ".", "~")) or os.path.isdir(name)  # noqa: PTH112 (it takes any name)
+
+
+def folder(name: str) -> Path:
+    return Path(name).expanduser().resolve()
 
 
 def source(model: Model, **options: Any) -> Path:
     """The checkpoint as published, downloaded if need be. Takes snapshot_download's options."""
-    if is_folder(model):
-        folder = Path(model.name).expanduser().resolve()
-        if not folder.is_dir():
+    if not model.repo and is_folder(model.name):
+        if not folder(model.name).is_dir():
             raise FileNotFoundError("there is no such folder")
-        return folder
+        return folder(model.name)
 
     def download(patterns: tuple[str, ...]) -> Path:
         return Path(
             str(snapshot_download(model.repo or model.name, allow_patterns=list(patterns), **options))
         )
 
-    folder = download(model.files or model.family.files)
-    if model.family.legacy_files and not any(folder.glob("*.safetensors")):
+    snapshot = download(model.files or model.family.files)
+    if model.family.legacy_files and not any(snapshot.glob("*.safetensors")):
         download(model.family.legacy_files)
-    return folder
+    return snapshot
 
 
 def downloaded(model: Model) -> Path | None:
@@ -50,5 +54,5 @@ def loadable(model: Model, source: Path, cache: Path) -> Path:
 
 def ready(model: Model, cache: Path) -> Path | None:
     found = downloaded(model)
-    folder = found and loadable(model, found, cache)
-    return folder if folder and folder.exists() else None
+    target = found and loadable(model, found, cache)
+    return target if target and target.exists() else None

@@ -8,8 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from backend.errors import Refused
-from backend.jobs.files import JobFolder, write_atomically
+from backend.files import write_atomically
 from backend.jobs.job import Job
+from backend.jobs.job_folder import JobFolder
 
 
 class DataFolder:

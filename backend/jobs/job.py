@@ -1,8 +1,9 @@
 """A job as others see it: a frozen snapshot."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar, Literal, Protocol
 
 
 class State(StrEnum):
@@ -20,19 +21,46 @@ class State(StrEnum):
         return self in (State.DONE, State.FAILED, State.CANCELLED)
 
 
+# What a file is to its result. A "take" is one spoken line, and "clean" a video without its captions.
+Part = Literal["main", "captions", "clean", "video", "report", "take"]
+
+
+class Request(Protocol):
+    """A frozen dataclass. Its fields are a stored format."""
+
+    kind: ClassVar[str]  # stored with it, so this never changes
+
+    @property
+    def title(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # in the job's folder
+    part: Part = "main"
+
+
 @dataclass(frozen=True)
 class Result:
-    files: tuple[str, ...] = ()  # names in the job's folder
+    outputs: tuple[File, ...] = ()
     text: str = ""
     notes: tuple[str, ...] = ()  # what the person should know about it
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(file.name for file in self.outputs)
+
+    def named(self, *parts: Part) -> list[str]:
+        return [file.name for file in self.outputs if file.part in parts]
 
 
 @dataclass(frozen=True)
 class Job:
     id: str
     owner: str
-    kind: str  # the name of its request's type
-    request: Any  # None if this release cannot read it; the result still opens
+    kind: str
+    title: str
+    read_request: Callable[[], Any] = field(compare=False, repr=False)
     created: float  # Unix time
     tab: str = ""  # where on the page it was asked for
     state: State = State.QUEUED
@@ -43,3 +71,8 @@ class Job:
     error: str | None = None
     seconds: float = 0  # since it was submitted, until it ended
     model_seconds: float = 0  # of which in turns, not counting loads
+
+    @property
+    def request(self) -> Any:
+        """Parsed at first use, so that a list of jobs parses none. None if this release cannot read it."""
+        return self.read_request()

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from backend.errors import ModelError, OutOfMemory, QuartetError
-from backend.jobs.files import JobFolder
 from backend.jobs.job import Job, Result, State
+from backend.jobs.job_folder import JobFolder
 from backend.jobs.work import Task, Work
 from backend.media.ffmpeg import FfmpegError
 

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backend.catalog.model import Model
+from backend.engine.model import Model
 from backend.engine.plan import Plan
 
 PATIENCE = 4  # K: how often a turn may be overtaken; less makes more swaps than first-come-first-served

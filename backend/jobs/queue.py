@@ -4,10 +4,11 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from backend import metrics
-from backend.catalog.model import Model
 from backend.engine.engine import Engine
+from backend.engine.model import Model
 from backend.engine.server import Server
 from backend.errors import ModelError
 from backend.jobs.job import State
@@ -23,14 +24,13 @@ class Queue:
         self.policy = Policy(engine.plan)
         self._idle_seconds = idle_seconds
         self._granted: dict[Turn, asyncio.Event] = {}
+        self._fetching: dict[Model, list[asyncio.Future[None]]] = {}
         self._expiry: dict[Model, asyncio.TimerHandle] = {}
 
     @asynccontextmanager
     async def turn(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[Server]:
-        model = turn.model
-        folder = None
-        if not model.url:
-            folder = await self.engine.fetch(model, lambda *progress: on_phase(State.DOWNLOADING, *progress))
+        model = turn.model.required()
+        folder = None if model.url else await self._fetch_in_order(model, on_phase)
         async with self._slot(turn, on_phase):
             on_phase(State.LOADING, f"Loading {model}", None)
             server = await self.engine.ready(model, folder) if folder else self.engine.remote(model)
@@ -39,9 +39,23 @@ class Queue:
             try:
                 with metrics.RUN_SECONDS.labels(model.family.label).time():
                     yield server
-                self.engine.strikes.clear(model)
+                self.engine.breaker.succeeded(model)
             finally:
                 watchdog.cancel()
+
+    async def _fetch_in_order(self, model: Model, on_phase: OnPhase) -> Path:
+        """Turns join the queue in the order that they were asked for, whichever has its files first."""
+        earlier = self._fetching.setdefault(model, [])
+        ahead, mine = list(earlier), asyncio.get_running_loop().create_future()
+        earlier.append(mine)
+        try:
+            folder = await self.engine.fetch(model, lambda *progress: on_phase(State.DOWNLOADING, *progress))
+            if ahead:
+                await asyncio.wait(ahead)
+            return folder
+        finally:
+            earlier.remove(mine)
+            mine.set_result(None)
 
     @asynccontextmanager
     async def _slot(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[None]:

@@ -2,70 +2,43 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from backend.catalog.lineup import Lineup
-from backend.catalog.model import Model
 from backend.errors import Refused
-from backend.jobs.job import Job, Result, State
-from backend.jobs.within import replace_within
-
-# One script for each format version. Append to it; never change one that has been released.
-MIGRATIONS = [
-    """
-    CREATE TABLE jobs (
-        id TEXT PRIMARY KEY,
-        owner TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        tab TEXT NOT NULL,
-        request TEXT NOT NULL,
-        created REAL NOT NULL,
-        state TEXT NOT NULL,
-        result TEXT,
-        error TEXT,
-        seconds REAL NOT NULL DEFAULT 0,
-        model_seconds REAL NOT NULL DEFAULT 0,
-        attached INTEGER NOT NULL,
-        interruptions INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE INDEX jobs_by_owner ON jobs (owner, created);
-    """,
-]
+from backend.jobs.job import Job, Request, Result, State
+from backend.jobs.job_folder import replace_paths
+from backend.jobs.migrations import MIGRATIONS
+from backend.models.registry import Registry
 
 _RESULT = TypeAdapter(Result)
 _UNFINISHED = "state NOT IN ('done', 'failed', 'cancelled')"
 
 
 class Store:
-    def __init__(self, path: Path, request_types: Iterable[type], lineup: Lineup) -> None:
-        self._root, self._lineup = path.parent, lineup
-        self._requests: dict[str, TypeAdapter[Any]] = {
-            kind.__name__: TypeAdapter(kind) for kind in request_types
-        }
+    def __init__(self, path: Path, request_types: Iterable[type[Request]], registry: Registry) -> None:
+        self._root, self._registry = path.parent, registry
+        # Each is built at its first use: all together would slow every command's start.
+        self._adapters = {each.kind: cache(partial(TypeAdapter[Any], each)) for each in request_types}
         self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._db.row_factory = sqlite3.Row
-        version = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(MIGRATIONS):
+        try:
+            # A deleted prompt is overwritten, and with no write-ahead log there is no second copy of it.
+            self._db.execute("PRAGMA secure_delete = ON")
+            self._migrate(path)
+        except BaseException:
             self._db.close()
-            raise Refused(
-                f"{path} was written by a newer Quartet; upgrade, or set QUARTET_DATA_DIR elsewhere."
-            )
-        # A deleted prompt is overwritten, and with no write-ahead log there is no second copy of it.
-        self._db.execute("PRAGMA secure_delete = ON")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            self._db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+            raise
 
     def add(self, job: Job, attached: bool) -> None:
-        request = (
-            self._requests[job.kind].dump_json(replace_within(job.request, Path, self._relative)).decode()
-        )
+        request = self._adapters[job.kind]().dump_json(replace_paths(job.request, self._relative)).decode()
         self._db.execute(
-            "INSERT INTO jobs (id, owner, kind, tab, request, created, state, attached) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (job.id, job.owner, job.kind, job.tab, request, job.created, job.state, attached),
+            "INSERT INTO jobs (id, owner, kind, title, tab, request, created, state, attached) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (job.id, job.owner, job.kind, job.title, job.tab, request, job.created, job.state, attached),
         )
 
     def update(self, job: Job) -> None:
@@ -112,18 +85,42 @@ class Store:
         """So that the data folder can be moved."""
         return path.relative_to(self._root) if path.is_relative_to(self._root) else path.absolute()
 
-    def _request(self, row: sqlite3.Row) -> Any:
+    def _request(self, kind: str, stored: str) -> Any:
         try:
-            request = self._requests[row["kind"]].validate_json(row["request"])
+            request = self._adapters[kind]().validate_json(stored, context=self._registry)
         except (KeyError, ValidationError):
             return None
-        return replace_within(replace_within(request, Path, self._root.joinpath), Model, self._lineup.today)
+        return replace_paths(request, self._root.joinpath)
 
     def _job(self, row: sqlite3.Row) -> Job:
-        plain = ("id", "owner", "kind", "tab", "created", "error", "seconds", "model_seconds")
+        plain = ("id", "owner", "kind", "title", "tab", "created", "error", "seconds", "model_seconds")
         return Job(
             **{name: row[name] for name in plain},
-            request=self._request(row),
+            read_request=cache(partial(self._request, row["kind"], row["request"])),
             state=State(row["state"]),
             result=_RESULT.validate_json(row["result"]) if row["result"] else None,
         )
+
+    def _migrate(self, path: Path) -> None:
+        """In one transaction: a crash or a full disk leaves the older format whole."""
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise Refused(
+                f"{path} was written by a newer Quartet; upgrade, or set QUARTET_DATA_DIR elsewhere."
+            )
+        if version == len(MIGRATIONS):
+            return
+        with self._db:
+            self._db.execute("BEGIN")
+            for step in MIGRATIONS[version:]:
+                step(self._db)
+            for row in self._db.execute("SELECT id, kind, request FROM jobs WHERE title IS NULL").fetchall():
+                request = self._request(row["kind"], row["request"])
+                title = title_of(request) if request else ""
+                self._db.execute("UPDATE jobs SET title = ? WHERE id = ?", (title, row["id"]))
+            self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def title_of(request: Request) -> str:
+    """A file's name may hold what UTF-8 cannot."""
+    return request.title[:200].encode(errors="replace").decode()

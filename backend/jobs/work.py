@@ -12,13 +12,14 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_json
 
-from backend.catalog.lineup import Lineup
-from backend.catalog.model import Model
+from backend.engine.model import Model
 from backend.engine.server import Server
-from backend.jobs.files import JobFolder, write_atomically
-from backend.jobs.job import Job, Result, State
+from backend.files import write_atomically
+from backend.jobs.job import Job, Request, Result, State
+from backend.jobs.job_folder import JobFolder
 from backend.jobs.policy import Turn
 from backend.jobs.queue import Queue
+from backend.models.registry import Registry
 
 Client = TypeVar("Client")
 Item = TypeVar("Item")
@@ -30,10 +31,15 @@ _FURTHEST_FIRST = (State.RUNNING, State.LOADING, State.DOWNLOADING, State.QUEUED
 
 class Work:
     def __init__(
-        self, job: Job, folders: JobFolder, queue: Queue, lineup: Lineup, on_begin: Callable[[Job], object]
+        self,
+        job: Job,
+        folders: JobFolder,
+        queue: Queue,
+        registry: Registry,
+        on_begin: Callable[[Job], object],
     ) -> None:
         self.job = job
-        self.lineup, self.settings = lineup, lineup.settings
+        self.registry, self.settings = registry, registry.settings
         self.home = folders.home  # the owner's own folder
         self.folder = folders.results
         self.scratch = folders.scratch  # emptied when the job ends
@@ -144,6 +150,7 @@ class Work:
 
 
 Task = Callable[[Any, Work], Awaitable[Result]]
+Tasks = dict[type[Request], Task]
 
 
 async def _as_async(items: Iterable[Item]) -> AsyncIterator[Item]:

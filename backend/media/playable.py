@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from backend.links import link
+from backend.files import link
 from backend.media import ffmpeg
 from backend.media.probe import Media, Track, source
 

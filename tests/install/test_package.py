@@ -16,7 +16,7 @@ def test_both_give_a_quartet_command_that_runs_outside_the_checkout(python, tmp_
         ).decode()
     assert all(name.startswith("quartet") for name in names)
     assert "Provides-Extra: gpu" in metadata
-    assert "quartet/_app/backend/engine/extension/quartet_vllm-1.dist-info/entry_points.txt" in names
+    assert "quartet/_app/backend/engine/entry_points/quartet_vllm-1.dist-info/entry_points.txt" in names
 
     check(UV, "pip", "install", "--python", python, wheel, "--constraints", ROOT / "requirements.txt")
     quartet, outside = python.with_name("quartet"), {"cwd": tmp_path, "env": environment(tmp_path / "data")}

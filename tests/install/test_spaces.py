@@ -11,7 +11,7 @@ from huggingface_hub import SpaceCard
 
 from tests.install.conftest import UV, check
 from tests.support.app import serving
-from ui.space import Sdk, assemble
+from ui.cli.space import Sdk, assemble
 
 SPACE = {
     "SYSTEM": "spaces",

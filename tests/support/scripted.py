@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import ClassVar
 
 import psutil
 
-from backend.catalog.model import Family, Model
-from backend.jobs.job import Result
+from backend.engine.model import Family, Model
+from backend.jobs.job import File, Result
 
 
 @dataclass(frozen=True)
 class Scripted:
+    kind: ClassVar = "Scripted"
     model: Model
     steps: tuple[str, ...]  # one turn each
     file: Path | None = None
@@ -31,8 +33,8 @@ async def perform(request, work):
         done.append((await work.keep(request.model, (number, step), partial(act, step))).decode())
         (work.folder / "out.txt").write_text("\n".join(done))
         work.report(f"Step {number + 1} of {len(request.steps)}", (number + 1) / len(request.steps))
-        work.publish(Result(("out.txt",), ", ".join(done)))
-    return Result(("out.txt",), ", ".join(done))
+        work.publish(Result((File("out.txt"),), ", ".join(done)))
+    return Result((File("out.txt"),), ", ".join(done))
 
 
 TASKS = {Scripted: perform}
@@ -62,3 +64,19 @@ def is_alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def submit(studio, model, *steps, owner="ann", **options):
+    return studio.submit(Scripted(model, steps), owner, **options)
+
+
+def run(studio, model, *steps, **options):
+    return ended(studio, submit(studio, model, *steps, **options))
+
+
+def ended(studio, job):
+    return studio.wait(job.id, job.owner, timeout=60)
+
+
+def now(studio, job):
+    return studio.job(job.id, job.owner)

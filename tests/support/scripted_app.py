@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from backend import tasks
 from backend.errors import Refused
+from backend.features.tasks import TASKS
 from tests.support import scripted
 from tests.support.app import ROOT
 from ui import cli
@@ -20,7 +20,7 @@ COMMAND = [
 def build_tab(page):
     import gradio as gr
 
-    from ui.job_view import JobView
+    from ui.page.job_view import JobView
 
     stall = float(os.environ.get("SCRIPTED_STALL_SECONDS", 300))
     model = scripted.scripted_model(Path("model").absolute(), slots=2, stall_seconds=stall)
@@ -36,8 +36,8 @@ def build_tab(page):
 
 def main():
     os.environ["GRADIO_TEMP_DIR"] = str(Path(os.environ["QUARTET_DATA_DIR"], "uploads").resolve())
-    from ui import layout
+    from ui.page import layout
 
     layout.TABS = {"scripted": ("Scripted", build_tab)}
-    tasks.TASKS.update(scripted.TASKS)
+    TASKS.update(scripted.TASKS)
     cli.main()

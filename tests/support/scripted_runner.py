@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 
-from backend.engine.runners.serve import serve
+from backend.engine.runner import serve
 
 STUBBORN = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(600)"
 

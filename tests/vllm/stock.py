@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
-from backend.catalog import lingbot
+from backend.models import lingbot
 from tests.support.app import eventually, free_port
 from tests.support.programs import running
 

@@ -7,7 +7,7 @@ import pytest
 from vllm.renderers.inputs import preprocess
 
 from backend.errors import Refused
-from backend.requests.prompts import forms, transcript
+from backend.features.prompts import forms, transcript
 
 CHOICES = {
     "prompt": ["Hi", 7, ["Hi"]],

@@ -11,7 +11,7 @@ from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from tests.support.app import eventually, free_port
 from tests.support.programs import kill, nginx, running, wait_for_port
-from tests.visual.making import files_of, submit, watch
+from tests.support.visual import files_of, submit, watch
 from tests.vllm.stock import stock_lingbot
 
 

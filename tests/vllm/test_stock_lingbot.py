@@ -8,7 +8,7 @@ from backend.jobs.job import State
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from tests.support.app import eventually
-from tests.visual.making import make, showing, submit, watch
+from tests.support.visual import make, showing, submit, watch
 from tests.vllm.stock import stock_lingbot
 
 KEY = "the-key"

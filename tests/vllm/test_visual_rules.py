@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from backend.errors import Refused
-from tests.visual.making import ask_for
+from tests.support.visual import ask_for
 
 RESOLUTIONS = ["192p", "480p", "720p", "1080p", "2k", "4K"]
 RATIOS = ["1:1", "16:9", "9:16", "4:3", "3:4"]

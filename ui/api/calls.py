@@ -18,14 +18,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
 from backend.errors import Busy, ModelError, NotFound, QuartetError, Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import load_json
 from backend.jobs.job import Job, State
-from backend.menu import remote_caller
-from backend.requests.prompts.caller import Caller
-from backend.requests.prompts.fields import load_json
 from backend.settings import Settings
 from backend.studio import Studio
-from ui.routes import result_url
-from ui.visitors import owner_of
+from ui.web.routes import result_url
+from ui.web.visitors import owner_of
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -72,7 +71,7 @@ def error_response(error: QuartetError) -> Response:
 def caller_of(studio: Studio, call: Any) -> Iterator[Caller]:
     """What it has sent inline is deleted on the way out."""
     with tempfile.TemporaryDirectory() as scratch:
-        yield remote_caller(studio.lineup, studio.folder(owner_of(call)), Path(scratch))
+        yield studio.caller(owner_of(call), Path(scratch))
 
 
 @asynccontextmanager

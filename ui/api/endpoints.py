@@ -13,17 +13,17 @@ from gradio.processing_utils import save_file_to_cache
 from pydantic import Field
 
 from backend.errors import QuartetError, Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import Fields
+from backend.features.prompts.speech import Voicing, casting
+from backend.features.speech.request import Options as SpeechOptions
+from backend.features.speech.request import speech_request
+from backend.features.transcription.options import OnVideo, Options
+from backend.features.transcription.question import question
+from backend.features.transcription.request import transcription
+from backend.features.visual.options import VisualOptions
+from backend.features.visual.request import normalize
 from backend.jobs.job import Job, Result
-from backend.requests.prompts.caller import Caller
-from backend.requests.prompts.fields import Fields
-from backend.requests.prompts.speech import Voicing, casting
-from backend.requests.speech.request import Options as SpeechOptions
-from backend.requests.speech.request import speech_request
-from backend.requests.transcription.options import OnVideo, Options
-from backend.requests.transcription.question import question
-from backend.requests.transcription.transcription import transcription
-from backend.requests.visual.ask import Ask
-from backend.requests.visual.request import normalize
 from backend.studio import Studio
 from ui.api import calls
 from ui.wording import status_line
@@ -42,7 +42,7 @@ class _Speaking(Voicing):
     check: bool = True
 
 
-class _Hearing(Fields):
+class _Transcribing(Fields):
     language: str = ""
     model: str = ""
     names: str = ""
@@ -72,19 +72,19 @@ def speak(
     options = SpeechOptions(check=given.check, format=given.format)
     chosen = casting(given, caller.model("audio", given.model), caller, options)
     if not given.cast:
-        return chosen.saying(given.text, caller.lineup)
+        return chosen.saying(given.text, caller.registry)
     cast = {speaker: caller.voice(name) for speaker, name in given.cast.items()}
-    return speech_request(caller.lineup, given.text, chosen.voices[0], cast, chosen.options)
+    return speech_request(caller.registry, given.text, chosen.voices[0], cast, chosen.options)
 
 
 def transcribe(caller: Caller, file: gr.FileData, language: str = "", settings: Settings = None) -> Any:
     """Writes a recording's transcript and captions, or answers a question about it."""
-    given = _Hearing.read(_merged(settings, language=language))
+    given = _Transcribing.read(_merged(settings, language=language))
     options = Options(**given.model_dump(exclude={"question"}))
     options = replace(options, model=caller.model("text", given.model))
     if given.question:
-        return question(_paths(file), given.question, options, caller.lineup)
-    return transcription(_paths(file), options, caller.lineup)
+        return question(_paths(file), given.question, options, caller.registry)
+    return transcription(_paths(file), options, caller.registry)
 
 
 def build(studio: Studio) -> None:
@@ -127,7 +127,7 @@ def _reply(studio: Studio, job: Job) -> dict[str, Any]:
 
 def _visual(caller: Caller, values: dict[str, Any], pictures: list[Path]) -> Any:
     name = caller.model(values["output"], str(values.pop("model", None) or ""))
-    return normalize(Ask.read(values), caller.lineup, pictures, model_name=name)
+    return normalize(VisualOptions.read(values), caller.registry, pictures, model_name=name)
 
 
 def _merged(settings: Any, **arguments: Any) -> dict[str, Any]:

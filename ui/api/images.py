@@ -9,13 +9,13 @@ from pydantic import ConfigDict
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from backend.features.prompts.fields import Fields
+from backend.features.prompts.names import pick_model
+from backend.features.prompts.visual import visual_request
 from backend.jobs.job import Job
-from backend.menu import Menu
-from backend.requests.prompts.fields import Fields
-from backend.requests.prompts.visual import visual_request
 from backend.studio import Studio
 from ui.api import calls
-from ui.visitors import owner_of
+from ui.web.visitors import owner_of
 
 _QUALITIES = {"low": "draft", **dict.fromkeys(("auto", "standard", "hd", "medium", "high", "xhigh", "max"))}
 
@@ -64,7 +64,7 @@ class Images:
         return _reply(job, [{"url": calls.address_of(job, name, call)} for name in calls.files_of(job)])
 
     def _request(self, body: _Body) -> Any:
-        lineup = self.studio.lineup
+        registry = self.studio.registry
         ours = {
             "output": "image",
             "size": None if body.size == "auto" else body.size,
@@ -72,7 +72,7 @@ class Images:
             "style": None if body.style in ("natural", "vivid") else body.style,
         }
         return visual_request(
-            [ours, body.model_extra or {}], [], Menu(lineup).pick("image", body.model), lineup
+            [ours, body.model_extra or {}], [], pick_model(registry, "image", body.model), registry
         )
 
     def _encoded(self, job: Job) -> list[str]:

@@ -9,15 +9,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from backend.errors import Busy, QuartetError, Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import Fields
+from backend.features.prompts.forms import prompts_in
+from backend.features.prompts.request import normalize
 from backend.jobs.job import Job, Result
-from backend.requests.prompts.caller import Caller
-from backend.requests.prompts.fields import Fields
-from backend.requests.prompts.forms import prompts_in
-from backend.requests.prompts.request import normalize
 from backend.studio import Studio
 from ui.api import calls
 from ui.api.stored import Stored
-from ui.visitors import owner_of
+from ui.web.visitors import owner_of
 from ui.wording import status_line
 
 

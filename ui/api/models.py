@@ -7,13 +7,12 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from backend.catalog import piper
 from backend.errors import NotFound
-from backend.menu import OPENAI_VOICES, Menu
-from backend.requests.prompts.request import MODALITIES
+from backend.features.prompts.names import OPENAI_VOICES, model_names
+from backend.features.prompts.request import MODALITIES
+from backend.features.speech.voice import STOCK_VOICES
 from backend.studio import Studio
-from backend.voices.library import Library
-from ui.visitors import owner_of
+from ui.web.visitors import owner_of
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,14 @@ class Models:
         raise NotFound(f'The model "{name[:100]}" is not on this server; see /v1/models.')
 
     async def voices(self, call: Request) -> Response:
-        saved = await asyncio.to_thread(Library(self.studio.folder(owner_of(call))).records)
-        names = [*(record.name for record in saved), *piper.FEATURED, *OPENAI_VOICES]
+        saved = await asyncio.to_thread(self.studio.voices(owner_of(call)).records)
+        names = [*(record.name for record in saved), *STOCK_VOICES, *OPENAI_VOICES]
         return JSONResponse({"voices": list(dict.fromkeys(names))})
 
     def _all(self) -> dict[str, dict[str, Any]]:
-        menu = Menu(self.studio.lineup)
         models: dict[str, dict[str, Any]] = {}
         for modality in MODALITIES:
-            for name in menu.names(modality):
+            for name in model_names(self.studio.registry, modality):
                 blank = {"id": name, "object": "model", "created": 0, "owned_by": "quartet", "modalities": []}
                 models.setdefault(name, blank)["modalities"].append(modality)
         return models

@@ -15,13 +15,13 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from backend.errors import QuartetError
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.speech import Voicing, casting
+from backend.features.speech.request import Options, SpeechRequest
+from backend.features.speech.result import takes_so_far
 from backend.jobs.job import Job
 from backend.media import live
-from backend.requests.prompts.caller import Caller
-from backend.requests.prompts.speech import Voicing, casting
-from backend.requests.speech.request import Options, SpeechRequest
 from backend.studio import Studio
-from backend.tasks.speech.report import takes_so_far
 from ui.api import calls
 
 _STATE_THEIR_LENGTH = ("wav", "flac")
@@ -90,7 +90,9 @@ def _request(body: _Body, caller: Caller) -> SpeechRequest:
     # A line that has been sent cannot be taken again.
     stored = body.response_format if body.response_format in _STATE_THEIR_LENGTH else "wav"
     options = Options(check=False, takes=1, format=stored)
-    return casting(body, caller.model("audio", body.model), caller, options).saying(body.input, caller.lineup)
+    return casting(body, caller.model("audio", body.model), caller, options).saying(
+        body.input, caller.registry
+    )
 
 
 def _goes_whole(body: _Body, request: SpeechRequest, call: Request) -> bool:

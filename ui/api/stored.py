@@ -10,12 +10,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
 from backend.errors import NotFound, Refused
+from backend.features.prompts.fields import Fields
 from backend.jobs.job import Job, State
-from backend.requests.prompts.fields import Fields
 from backend.studio import Studio
 from ui.api.calls import files_of
-from ui.routes import INERT
-from ui.visitors import owner_of
+from ui.web.routes import INERT
+from ui.web.visitors import owner_of
 
 _NEWEST = 1000  # lists reach no further back
 
@@ -47,7 +47,8 @@ class Stored:
         """Of the jobs that came by the API."""
         paging = _Paging.read(self.call.query_params)
         newest = await asyncio.to_thread(self.studio.jobs, owner_of(self.call), "", _NEWEST)
-        jobs = list(filter(is_listed, newest if paging.order == "desc" else reversed(newest)))
+        ordered = newest if paging.order == "desc" else reversed(newest)
+        jobs = await asyncio.to_thread(list, filter(is_listed, ordered))  # which may parse requests
         if paging.after:
             ids = [job.id for job in jobs]
             if paging.after not in ids:

@@ -9,14 +9,13 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from backend.catalog.whisper import HINT_BYTES
 from backend.errors import Refused
+from backend.features.file_names import file_stem
+from backend.features.prompts.names import pick_model
+from backend.features.transcription.options import Options
+from backend.features.transcription.request import Transcription, end_of_hint, transcription
 from backend.media.transcript import join_lines
-from backend.menu import Menu
-from backend.requests.transcription.options import Options
-from backend.requests.transcription.transcription import Transcription, transcription
 from backend.studio import Studio
-from backend.tasks.transcription.names import file_stem
 from ui.api.calls import finished, form_of
 
 # response_format: the result's suffix, and the reply's type.
@@ -48,9 +47,9 @@ class Transcriptions:
         if str(form.get("stream", "")).lower() == "true":
             raise Refused("Transcripts are not streamed on this route; leave stream out.")
         options = Options(
-            model=Menu(self._studio.lineup).pick("text", str(form.get("model", ""))),
+            model=pick_model(self._studio.registry, "text", str(form.get("model", ""))),
             language=str(form.get("language", "")),
-            names=_end_of(str(form.get("prompt", ""))),
+            names=end_of_hint(str(form.get("prompt", "")), self._studio.registry),
             translate=self._translate,
             word_times=word_times,
         )
@@ -60,7 +59,7 @@ class Transcriptions:
         path = folder / file_stem(upload.filename or "file")
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
-        return transcription([path], options, self._studio.lineup)
+        return transcription([path], options, self._studio.registry)
 
     async def _result(self, request: Transcription, suffix: str, call: Request) -> str:
         async with finished(self._studio, request, call) as job:
@@ -73,8 +72,3 @@ def _format(form: FormData) -> str:
     if wanted not in _FORMATS:
         raise Refused(f'There is no response_format "{wanted[:40]}"; choose one of {", ".join(_FORMATS)}.')
     return wanted
-
-
-def _end_of(prompt: str) -> str:
-    """Programs send the whole transcript so far, knowing that OpenAI reads only its end."""
-    return " ".join(prompt.split()).encode(errors="ignore")[-HINT_BYTES:].decode(errors="ignore")

@@ -10,17 +10,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from backend.errors import NotFound, Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import load_json
+from backend.features.prompts.names import listed_name
+from backend.features.prompts.visual import visual_request
+from backend.features.visual.generation import Generation
+from backend.features.visual.pan_zoom import PanZoom
 from backend.jobs.job import Job, State
-from backend.menu import listed_name
-from backend.requests.prompts.caller import Caller
-from backend.requests.prompts.fields import load_json
-from backend.requests.prompts.visual import visual_request
-from backend.requests.visual.generation import Generation
-from backend.requests.visual.pan_zoom import PanZoom
 from backend.studio import Studio
 from ui.api import calls
 from ui.api.stored import Stored
-from ui.visitors import owner_of
+from ui.web.visitors import owner_of
 
 _STATUSES = {
     State.QUEUED: "queued",
@@ -77,7 +77,7 @@ class Videos:
             "id": job.id,
             "object": "video",
             "model": listed_name(request.model) if isinstance(request, Generation) else request.mode,
-            "prompt": request.ask.prompt,
+            "prompt": request.options.prompt,
             "size": "{}x{}".format(*request.size),
             "seconds": f"{round(request.num_frames / request.fps, 2):g}",
             "status": status,
@@ -91,7 +91,8 @@ class Videos:
 
 
 def _is_video(job: Job) -> bool:
-    return isinstance(job.request, Generation | PanZoom) and job.request.ask.output == "video"
+    is_visual = job.kind in (Generation.kind, PanZoom.kind)
+    return is_visual and job.request is not None and job.request.options.output == "video"
 
 
 def _request(given: dict[str, Any], caller: Caller) -> Any:
@@ -107,7 +108,7 @@ def _request(given: dict[str, Any], caller: Caller) -> Any:
             given["extra_params"] = load_json(extra)
         except json.JSONDecodeError as error:
             raise Refused(f"extra_params is not valid JSON ({error.msg}); correct it.") from error
-    request = visual_request([{"output": "video"}, given], pictures, name, caller.lineup)
-    if request.ask.variations > 1:
+    request = visual_request([{"output": "video"}, given], pictures, name, caller.registry)
+    if request.options.variations > 1:
         raise Refused("A video has one file; send it again for another, or use /v1/jobs for several.")
     return request

@@ -13,11 +13,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from backend.errors import Busy, Refused
+from backend.features.prompts.caller import Modality
+from backend.features.prompts.lines import Entry, read_entries
+from backend.features.prompts.request import normalize
 from backend.jobs.job import Job, Result
-from backend.menu import local_caller
-from backend.requests.prompts.caller import Modality
-from backend.requests.prompts.lines import Entry, read_entries
-from backend.requests.prompts.request import normalize
 from backend.studio import LOCAL, Studio
 from ui.cli.batch_folder import RECORD, BatchFolder
 from ui.cli.jobs import open_studio
@@ -93,7 +92,7 @@ class _Run:
 
     def _start(self, key: str, entry: Entry, defaults: Mapping[str, str], folders: tuple[Path, ...]) -> None:
         studio, scratch = self._studio, TemporaryDirectory()
-        caller = local_caller(studio.lineup, studio.folder(LOCAL), Path(scratch.name), folders)
+        caller = studio.caller(LOCAL, Path(scratch.name), folders)
         try:
             if entry.problem:
                 raise Refused(f"{entry.place}: {entry.problem}")

@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from backend.jobs.files import write_atomically
+from backend.features.prompts.lines import Entry
+from backend.files import write_atomically
 from backend.jobs.job import Result
-from backend.requests.prompts.lines import Entry
 
 RECORD = "results.jsonl"
 

@@ -1,20 +1,17 @@
 """The `clip` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
 from backend.errors import Refused
+from backend.features.clip.request import Format, clip_request
+from backend.features.clip.result import ENDINGS
+from backend.features.clip.storyboard import Panel, lay_out
+from backend.features.speech.script import read_script
 from backend.media.pictures import Fit
-from backend.requests.clip.request import Format, clip_request
-from backend.requests.clip.storyboard import Panel, lay_out
-from backend.requests.speech.script import read_script
-from backend.requests.visual.request import download_notice
 from backend.studio import LOCAL
-from backend.tasks.clip.produce import CAPTIONED, PLAIN, SUBTITLES
-from backend.voices.library import Library
 from ui.cli import jobs
 
 Text = str | None
@@ -47,19 +44,16 @@ def clip(
         raise Refused("There is nothing to show; give photos with --image, or a --prompt for each shot.")
     panels = lay_out(read_script(script), pictures)
     jobs.check_output(out)
-    if out.suffix.lower() != CAPTIONED:
-        raise Refused(f"The result is an MP4; give -o a name that ends in {CAPTIONED}.")
+    if out.suffix.lower() != ".mp4":
+        raise Refused("The result is an MP4; give -o a name that ends in .mp4.")
     with jobs.open_studio() as studio:
-        speaker = Library(studio.folder(LOCAL)).voice(studio.lineup, voice) if voice else None
-        request = clip_request(studio.lineup, panels, speaker, format, music)
-        for model in request.models:
-            if not studio.is_downloaded(model):
-                print(download_notice(model), file=sys.stderr)
+        speaker = studio.voices(LOCAL).voice(studio.registry, voice) if voice else None
+        request = clip_request(studio.registry, panels, speaker, format, music)
+        jobs.tell_downloads(studio, request.models)
         job = jobs.watch(studio, request)
-        paths = {PLAIN: out.with_suffix(PLAIN), SUBTITLES: out.with_suffix(SUBTITLES), CAPTIONED: out}
-        for name in job.result.files if job.result else ():  # it may have failed only at the captions
-            path = next(path for ending, path in paths.items() if name.endswith(ending))
-            jobs.save(studio, job, name, path)
+        for file in job.result.outputs if job.result else ():  # it may have failed only at the captions
+            path = out if file.part == "main" else out.with_suffix(ENDINGS[file.part])
+            jobs.save(studio, job, file.name, path)
             print(path)
         jobs.conclude(job)
 

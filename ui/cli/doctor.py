@@ -9,7 +9,7 @@ import typer
 from backend import doctor as report
 from backend.machine import survey
 from backend.settings import load_settings
-from backend.trial import Trial, trials
+from backend.smoke_test import SmokeTest, smoke_tests
 from ui.cli.jobs import open_studio
 from ui.wording import duration
 
@@ -30,20 +30,20 @@ def _all_work() -> bool:
     worked = True
     with open_studio() as studio, tempfile.TemporaryDirectory() as scratch:
         print("Small jobs (each downloads and loads its model first)", flush=True)
-        for trial in trials(studio, Path(scratch)):
-            print(f"  {trial.name:<15}{_outcome(trial)}", flush=True)
-            worked &= not (trial.job and trial.job.error)
+        for test in smoke_tests(studio, Path(scratch)):
+            print(f"  {test.name:<15}{_outcome(test)}", flush=True)
+            worked &= not (test.job and test.job.error)
     return worked
 
 
-def _outcome(trial: Trial) -> str:
-    if not trial.job:
-        return f"skipped: {trial.skipped}"
-    if trial.job.error:
-        return f"FAILED: {trial.job.error}"
-    times = f"{duration(trial.job.seconds)}, {duration(trial.job.model_seconds)} of it on the model"
-    card = "" if trial.card_gib is None else f", {trial.card_gib:.1f} GiB on the card"
-    return f"ok in {times}; peak {trial.host_gib:.1f} GiB in host memory{card}"
+def _outcome(test: SmokeTest) -> str:
+    if not test.job:
+        return f"skipped: {test.skipped}"
+    if test.job.error:
+        return f"FAILED: {test.job.error}"
+    times = f"{duration(test.job.seconds)}, {duration(test.job.model_seconds)} of it on the model"
+    card = "" if test.card_gib is None else f", {test.card_gib:.1f} GiB on the card"
+    return f"ok in {times}; peak {test.host_gib:.1f} GiB in host memory{card}"
 
 
 def _table(title: str, rows: list[report.Row]) -> None:

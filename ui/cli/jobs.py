@@ -2,29 +2,35 @@
 
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from backend.catalog.lineup import Lineup
 from backend.errors import QuartetError, Refused
 from backend.jobs.job import Job, State
 from backend.machine import survey
+from backend.models.registry import Registry
 from backend.settings import load_settings
 from backend.studio import LOCAL, Studio
 from ui.wording import status_line
 
 
-def lineup() -> Lineup:
+def registry() -> Registry:
     """For normalizing before the data folder is taken: a refusal or a dry run needs no studio."""
-    return survey(load_settings()).lineup
+    return survey(load_settings()).registry
 
 
 def open_studio() -> Studio:
     """Copy results out before closing it: a command's jobs are deleted with it."""
     return Studio(load_settings())
+
+
+def tell_downloads(studio: Studio, models: Iterable[Any]) -> None:
+    for notice in filter(None, map(studio.download_notice, models)):
+        print(notice, file=sys.stderr)
 
 
 def follow(studio: Studio, request: Any) -> Job:

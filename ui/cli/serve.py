@@ -23,7 +23,8 @@ def serve(
     port: Annotated[int, typer.Option(envvar="QUARTET_PORT", min=1, max=65535)] = 7860,
     share: Annotated[bool, typer.Option("--share", help="Open a Gradio share link.")] = False,
     auth: Annotated[
-        str | None, typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="Ask for a login.")
+        str | None,
+        typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="VisualOptions for a login."),
     ] = None,
     public: Annotated[bool, typer.Option("--public", help="Let anyone in, within limits.")] = False,
 ) -> None:
@@ -37,7 +38,7 @@ def serve(
         # Gradio reads these as it is imported.
         os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
         os.environ["GRADIO_TEMP_DIR"] = str(settings.uploads_dir)
-        from ui.server import serve_page
+        from ui.web.server import serve_page
 
         if login and not auth:
             print(f"Others can reach this page, so it asks for a login: {':'.join(login)}", flush=True)

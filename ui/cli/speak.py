@@ -5,20 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from backend.catalog import piper
-from backend.catalog.lineup import Lineup
 from backend.errors import Refused
-from backend.requests.speech.embedding import read_embedding
-from backend.requests.speech.request import MAX_TAKES, Options, speech_request
-from backend.requests.speech.script import read_script
-from backend.requests.speech.style import make_style
-from backend.requests.speech.voice import Voice, cloned_voice, make_sample
+from backend.features.speech.embedding import read_embedding
+from backend.features.speech.library import Library
+from backend.features.speech.request import MAX_TAKES, Options, speech_request
+from backend.features.speech.result import REPORT
+from backend.features.speech.script import read_script
+from backend.features.speech.style import make_style
+from backend.features.speech.voice import DEFAULT_VOICE, Voice, cloned_voice, make_sample
+from backend.models.registry import Registry
 from backend.studio import LOCAL, Studio
-from backend.tasks.speech.report import REPORT
-from backend.voices.library import Library
 from ui.cli.jobs import check_output, conclude, open_studio, save, watch
 
-VOICE_HELP = f"A saved voice, a Piper name such as {piper.DEFAULT}, or SPEAKER=VOICE. Can be repeated."
+VOICE_HELP = f"A saved voice, a Piper name such as {DEFAULT_VOICE}, or SPEAKER=VOICE. Can be repeated."
 CONSENT = "By giving it you confirm that its speaker consents to being cloned."
 
 
@@ -48,18 +47,18 @@ def speak(
     if (text is None) == (script is None):
         raise Refused("Give the words either as TEXT or as --script FILE.")
     words = read_script(script) if script else text or ""
-    delivery = make_style(style, emotion=emotion, speed=speed, pitch=pitch, dialect=dialect)
-    options = Options(delivery, check, takes, podcast, plain, output.suffix[1:].lower() or "wav")
+    style_chosen = make_style(style, emotion=emotion, speed=speed, pitch=pitch, dialect=dialect)
+    options = Options(style_chosen, check, takes, podcast, plain, output.suffix[1:].lower() or "wav")
     wanted = _wanted_files(output, options.format, captions)
     with open_studio() as studio:
-        library = Library(studio.folder(LOCAL))
+        library = studio.voices(LOCAL)
         clone = None
         if reference or embedding or transcript or save_as:
             numbers = read_embedding(embedding) if embedding else ()
             sample = make_sample(studio.settings, reference, transcript, numbers, consent=True)
-            clone = cloned_voice(studio.lineup, sample)
-        main, cast = _voices(voice or [], clone, library, studio.lineup)
-        request = speech_request(studio.lineup, words, main, cast, options)
+            clone = cloned_voice(studio.registry, sample)
+        main, cast = _voices(voice or [], clone, library, studio.registry)
+        request = speech_request(studio.registry, words, main, cast, options)
         if save_as:
             library.save(save_as, sample, studio.settings)
         _deliver(studio, request, wanted)
@@ -78,16 +77,16 @@ def _wanted_files(output: Path, format: str, captions: Path | None) -> dict[str,
 
 
 def _voices(
-    choices: list[str], clone: Voice | None, library: Library, lineup: Lineup
+    choices: list[str], clone: Voice | None, library: Library, registry: Registry
 ) -> tuple[Voice | None, dict[str, Voice]]:
     """The voice for text without a name, and the named speakers'."""
     mains, cast = [clone] if clone else [], {}
     for choice in choices:
         speaker, is_cast, name = choice.partition("=")
         if is_cast and not library.has(choice):
-            cast[speaker.strip()] = library.voice(lineup, name)
+            cast[speaker.strip()] = library.voice(registry, name)
         else:
-            mains.append(library.voice(lineup, choice))
+            mains.append(library.voice(registry, choice))
     if len(mains) > 1:
         raise Refused("Only one voice can go without a speaker; give the others as --voice SPEAKER=VOICE.")
     return next(iter(mains), None), cast
@@ -96,7 +95,7 @@ def _voices(
 def _deliver(studio: Studio, request: object, wanted: dict[str, Path]) -> None:
     """A job that lost some lines fails, but still has the others to give."""
     job = watch(studio, request)
-    if job.result and REPORT in job.result.files:
+    if job.result and job.result.named("main"):
         for name, path in wanted.items():
             save(studio, job, name, path)
     conclude(job)

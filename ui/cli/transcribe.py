@@ -8,14 +8,15 @@ from typing import Annotated
 import typer
 
 from backend.errors import Refused
+from backend.features.transcription.captioning import Captioning, from_files
+from backend.features.transcription.options import OnVideo, Options
+from backend.features.transcription.question import question
+from backend.features.transcription.request import Transcription
+from backend.jobs.job import Result
 from backend.media.captions.on_video import soft_suffix
 from backend.media.captions.writers import WRITERS
-from backend.requests.transcription.captioning import Captioning, from_files
-from backend.requests.transcription.options import OnVideo, Options
-from backend.requests.transcription.question import question
-from backend.requests.transcription.transcription import Transcription
 from backend.studio import LOCAL
-from ui.cli.jobs import check_output, follow, lineup, open_studio, save
+from ui.cli.jobs import check_output, follow, open_studio, registry, save
 
 
 class Format(StrEnum):
@@ -63,9 +64,9 @@ def transcribe(
     if ask is not None:
         if kind is not Format.TXT:
             raise Refused(f"An answer is plain text, not {kind}; leave --format out.")
-        _run(question(files, ask, options, lineup()), kind, _Destination(out, files, several=False))
+        _run(question(files, ask, options, registry()), kind, _Destination(out, files, several=False))
         return
-    request = from_files(files, options, lineup())
+    request = from_files(files, options, registry())
     expected = len(files) if isinstance(request, Transcription) else 1
     destination = _Destination(out, files, several=expected > 1)
     if kind in _ON_VIDEO:
@@ -115,7 +116,7 @@ def _run(request: object, kind: Format, destination: _Destination) -> int:
     """Returns how many results it handed over."""
     with open_studio() as studio:
         job = follow(studio, request)
-        names = [name for name in (job.result.files if job.result else ()) if _is_of(kind, name)]
+        names = _wanted(kind, job.result or Result())
         for name in names:
             if path := destination.path_for(name):
                 save(studio, job, name, path)
@@ -136,6 +137,7 @@ def _video_suffix(request: Transcription | Captioning, kind: Format) -> str:
     return soft_suffix(video.path, video.media) if video and kind is Format.SOFT else ".mp4"
 
 
-def _is_of(kind: Format, name: str) -> bool:
-    suffix = name.rpartition(".")[2]
-    return suffix not in WRITERS if kind in _ON_VIDEO else suffix == kind
+def _wanted(kind: Format, result: Result) -> list[str]:
+    if kind in _ON_VIDEO:
+        return result.named("video")
+    return [name for name in result.files if name.endswith(f".{kind}")]

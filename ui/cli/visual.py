@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -11,16 +10,14 @@ from typing import Annotated, Any, get_args
 import typer
 from pydantic_core import to_jsonable_python
 
-from backend.catalog import lingbot
-from backend.catalog.lineup import Lineup
-from backend.catalog.painting import Output
 from backend.errors import Refused
+from backend.features.visual import expansion, look, parameters
+from backend.features.visual.generation import Generation
+from backend.features.visual.options import Ratio, Resolution, VisualOptions
+from backend.features.visual.request import Request, normalize
 from backend.jobs.job import Job
 from backend.media.pan_zoom import Move
-from backend.requests.visual import expansion, look, recipe
-from backend.requests.visual.ask import Ask, Ratio, Resolution
-from backend.requests.visual.generation import Generation
-from backend.requests.visual.request import Request, download_notice, normalize
+from backend.models.roles.visual import Output
 from backend.studio import LOCAL, Studio
 from ui.cli import jobs
 
@@ -48,7 +45,7 @@ def _command(output: Output) -> Callable[..., None]:
         out: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write")] = None,
         source: Annotated[Path | None, typer.Option("--from", help="A prompt file, or a result")] = None,
         dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the request; load nothing")] = False,
-        size: Annotated[Text, _option("WxH", "Sides in multiples of 16")] = None,
+        size: Annotated[Text, _option("WxH", "Sides on the model's grid, such as multiples of 16")] = None,
         width: Annotated[Text, _option("N", "With --height")] = None,
         height: Annotated[Text, _option("N", "With --width")] = None,
         resolution: Annotated[Text, _option("R", _one_of(Resolution))] = None,
@@ -75,19 +72,23 @@ def _command(output: Output) -> Callable[..., None]:
         seed: Annotated[Text, _option("N", "The same seed gives the same result")] = None,
         variations: Annotated[Text, _option("N", "Up to 4, on consecutive seeds")] = None,
     ) -> None:
-        flags = {name: value for name, value in context.params.items() if name in Ask.model_fields}
-        ask = (recipe.ask_in(source) if source else Ask()).changed({**flags, "output": output})
-        lineup = _any_hardware(jobs.lineup(), output, model) if dry_run else jobs.lineup()
-        settle = partial(normalize, lineup=lineup, references=image or (), extends=extend, model_name=model)
+        flags = {name: value for name, value in context.params.items() if name in VisualOptions.model_fields}
+        options = (parameters.options_in(source) if source else VisualOptions()).changed(
+            {**flags, "output": output}
+        )
+        registry = jobs.registry()
+        settle = partial(
+            normalize, registry=registry, references=image or (), extends=extend, model_name=model
+        )
         if dry_run:
-            print(_describe(settle(ask)))
+            print(_describe(settle(options, dry_run=True)))
             return
-        request = settle(ask)
+        request = settle(options)
         _check_output(out, output)
         with jobs.open_studio() as studio:
             if expand:
-                caption = jobs.follow(studio, expansion.normalize(request, lineup.chat())).result
-                request = settle(ask.changed({"caption": caption and caption.text}))
+                caption = jobs.follow(studio, expansion.normalize(request, registry.chat())).result
+                request = settle(options.changed({"caption": caption and caption.text}))
             _deliver(studio, _make(studio, request), out)
 
     command.__name__, command.__doc__ = output, f"Make {'an image' if output == 'image' else 'a video'}."
@@ -97,14 +98,8 @@ def _command(output: Output) -> Callable[..., None]:
 image, video = _command("image"), _command("video")
 
 
-def _any_hardware(lineup: Lineup, output: Output, model: str | None) -> Lineup:
-    """A dry run answers for the model named, even on a machine that could not run it."""
-    has_vllm = lineup.has_vllm or output == "video" or lingbot.is_named(model or "")
-    return replace(lineup, has_vllm=has_vllm, card_gib=None)
-
-
 def _describe(request: Request) -> str:
-    fields = {name: value for name, value in vars(request).items() if name != "ask"}
+    fields = {name: value for name, value in vars(request).items() if name != "options"}
     if isinstance(request, Generation):
         fields |= {"model": request.model.name, "seed": request.seeds[0]}
     return json.dumps(to_jsonable_python(fields), ensure_ascii=False, indent=2)
@@ -118,8 +113,7 @@ def _check_output(out: Path | None, output: Output) -> None:
 
 
 def _make(studio: Studio, request: Request) -> Job:
-    if isinstance(request, Generation) and not studio.is_downloaded(request.model):
-        print(download_notice(request.model), file=sys.stderr)
+    jobs.tell_downloads(studio, [request.model] if isinstance(request, Generation) else [])
     return jobs.follow(studio, request)
 
 

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from backend.catalog.languages import TRACK_CODES
 from backend.errors import Refused
 from backend.media import ffmpeg
 from backend.media.captions.shaping import Style
 from backend.media.captions.writers import WORD_JOINER, srt, tidy, timestamp
+from backend.media.languages import TRACK_CODES
 from backend.media.probe import Media, source
 from backend.media.transcript import Segment, Transcript
 

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from benchmarks.recorded_speech import plain_words
 from tests.support.browser import download, open_tab, wait_until_done
-from tests.visual.making import watch
-from tests.visual.steps import describe, press_and_wait
+from tests.support.visual import watch
+from tests.support.visual_steps import describe, press_and_wait
 
 
 def test_the_four_tabs_give_an_mp4_a_png_cloned_speech_and_a_transcript(page, vllm_app, human, tmp_path):

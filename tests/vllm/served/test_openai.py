@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.api.support import Program, picture
-from tests.visual.making import circle, watch
+from tests.support.program import Program, picture
+from tests.support.visual import circle, watch
 
 pytestmark = pytest.mark.filterwarnings("ignore:The Sora API:DeprecationWarning")
 

@@ -6,10 +6,10 @@ import re
 from PIL import Image
 from playwright.sync_api import expect
 
-from backend.requests.visual import recipe
+from backend.features.visual import parameters
 from tests.support.browser import download, open_tab
-from tests.visual.making import watch
-from tests.visual.steps import choose, describe, field, press_and_wait
+from tests.support.visual import watch
+from tests.support.visual_steps import choose, describe, field, press_and_wait
 
 
 def test_a_variation_is_animated_and_the_clip_extended(page, vllm_app, tmp_path):
@@ -23,7 +23,7 @@ def test_a_variation_is_animated_and_the_clip_extended(page, vllm_app, tmp_path)
     press_and_wait(panel, "Make image")
     picture = download(page, panel.get_by_role("link", name="PNG").nth(1), tmp_path)
     assert Image.open(picture).size == (64, 96)
-    assert json.loads(recipe.read(picture).prompt)["comprehensive_description"].startswith("A wolf")
+    assert json.loads(parameters.read(picture).prompt)["comprehensive_description"].startswith("A wolf")
     expect(panel.locator(".plan").first).to_contain_text("Draft takes about")
 
     panel.get_by_role("button", name="Animate this").nth(1).click()

@@ -5,11 +5,11 @@ import json
 import pytest
 from PIL import Image
 
+from backend.features.visual import expansion, parameters
 from backend.jobs.job import State
 from backend.media import provenance
-from backend.requests.visual import expansion, recipe
 from backend.studio import LOCAL
-from tests.visual.making import (
+from tests.support.visual import (
     ask_for,
     check_cancel_within_two_steps,
     circle,
@@ -22,7 +22,7 @@ from tests.visual.making import (
 
 def test_an_image_has_its_size_and_its_seed_decides_it(vllm_studio):
     first, second = make(vllm_studio, "image", size="96x64", steps=2, seed=7, variations=2)
-    (again,) = make(vllm_studio, **recipe.ask_in(second).model_dump(exclude_none=True))
+    (again,) = make(vllm_studio, **parameters.options_in(second).model_dump(exclude_none=True))
 
     assert Image.open(first).size == (96, 64)
     assert Image.open(first).tobytes() != Image.open(second).tobytes() == Image.open(again).tobytes()
@@ -79,6 +79,6 @@ def test_cancelling_a_waiting_job_leaves_the_running_one_alone(vllm_studio):
 @pytest.mark.parametrize("output", ["image", "video"])
 def test_voxtral_takes_the_captions_schema(vllm_studio, output):
     """Random weights may never close a string, but a schema that it could not compile fails otherwise."""
-    request = expansion.normalize(ask_for(output), vllm_studio.lineup.chat())
+    request = expansion.normalize(ask_for(output), vllm_studio.registry.chat())
     job = vllm_studio.wait(vllm_studio.submit(request, LOCAL).id, LOCAL)
     assert job.state is State.DONE or "cut off" in job.error

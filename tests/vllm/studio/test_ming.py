@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 import soundfile
 
-from backend.catalog import ming
 from backend.engine.server import Server
-from backend.requests.speech.request import Options, speech_request
-from backend.requests.speech.style import make_style
-from backend.requests.speech.voice import make_sample
+from backend.features.speech.library import Library
+from backend.features.speech.request import Options, speech_request
+from backend.features.speech.style import make_style
+from backend.features.speech.synthesizer import NEVER_STOPPED
+from backend.features.speech.voice import make_sample
+from backend.models import ming
 from backend.studio import LOCAL
-from backend.tasks.speech.booth import NEVER_STOPPED
-from backend.voices.library import Library
-from tests.speech.support import clone, done, lines_of, result, sound_of
+from tests.support.speech import clone, done, lines_of, result, sound_of
 
 WORDS = "The boats lay still."
 ALWAYS_SENT = {"input", "max_new_tokens", "response_format"}
@@ -45,12 +45,14 @@ def speak(vllm_studio, monkeypatch):
 
     def speak(voice=None, text="Hi.", cast=None, **options):
         options = Options(check=False, takes=1, **options)
-        job = done(vllm_studio, speech_request(vllm_studio.lineup, text, voice, cast, options))
+        job = done(vllm_studio, speech_request(vllm_studio.registry, text, voice, cast, options))
         body, wav = calls.pop()
         assert not calls
         returned = soundfile.info(io.BytesIO(wav))
         assert returned.samplerate == soundfile.info(result(vllm_studio, job)).samplerate == 44100
-        assert returned.duration == pytest.approx(body["max_new_tokens"] * ming.TOKEN_SECONDS, abs=0.01)
+        assert returned.duration == pytest.approx(
+            body["max_new_tokens"] * ming.FAMILY.token_seconds, abs=0.01
+        )
         assert {line.problem for line in lines_of(vllm_studio, job)} == {NEVER_STOPPED}
         return body
 
@@ -59,11 +61,11 @@ def speak(vllm_studio, monkeypatch):
 
 @pytest.fixture
 def voice(vllm_studio, say):
-    return clone(vllm_studio.lineup, say(WORDS), WORDS)
+    return clone(vllm_studio.registry, say(WORDS), WORDS)
 
 
 def test_a_clip_goes_as_its_embedding(vllm_studio, speak, say):
-    body = speak(clone(vllm_studio.lineup, say(WORDS)))
+    body = speak(clone(vllm_studio.registry, say(WORDS)))
     assert body.keys() - ALWAYS_SENT == {"speaker_embedding"}
 
 
@@ -73,7 +75,7 @@ def test_a_clip_with_its_transcript(speak, voice):
 
 def test_an_embedding(vllm_studio, speak):
     embedding = tuple(np.random.default_rng(0).normal(size=192).tolist())
-    assert speak(clone(vllm_studio.lineup, embedding=embedding))["speaker_embedding"] == embedding
+    assert speak(clone(vllm_studio.registry, embedding=embedding))["speaker_embedding"] == embedding
 
 
 def test_a_saved_voice_is_embedded_once_and_never_reaches_the_servers_store(vllm_studio, speak, say):
@@ -81,7 +83,7 @@ def test_a_saved_voice_is_embedded_once_and_never_reaches_the_servers_store(vllm
 
     def saved(clip):
         record = library.save("Ada", make_sample(settings, clip, consent=True), settings)
-        body = speak(library.voice(vllm_studio.lineup, "ADA"))
+        body = speak(library.voice(vllm_studio.registry, "ADA"))
         assert "voice" not in body
         (kept,) = library.cache(record.version).glob("embedding-*.json")
         return body["speaker_embedding"], kept.stat().st_mtime_ns
@@ -105,7 +107,7 @@ def test_words_that_would_kill_or_steer_the_server_are_only_words(speak, voice):
 def test_a_podcast_with_the_embeddings_that_upstream_would_extract(
     vllm_studio, speak, voice, human, checkpoints, tmp_path
 ):
-    cast = {"A": voice, "B": clone(vllm_studio.lineup, human.path, human.text)}
+    cast = {"A": voice, "B": clone(vllm_studio.registry, human.path, human.text)}
     body = speak(text="A: Hi.\nB: Yes.", cast=cast, podcast=True)
     assert body["input"] == " speaker_1:Hi.\n speaker_2:Yes.\n"
 

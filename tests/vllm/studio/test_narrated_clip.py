@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from backend.requests.clip.request import FPS, Format, clip_request
-from backend.requests.clip.storyboard import Panel
+from backend.features.clip.request import Format, clip_request
+from backend.features.clip.result import STRIP, read_strip
+from backend.features.clip.storyboard import Panel
+from backend.models.roles.visual import FPS
 from backend.studio import LOCAL
-from backend.tasks.clip.strip import STRIP, read_strip
-from tests.visual.making import circle, files_of, steps_taken, watch
+from tests.support.visual import circle, files_of, steps_taken, watch
 
 
 def test_lingbot_animates_and_paints_shots_and_the_narration_outlasts_one(vllm_studio, tmp_path):
@@ -16,7 +17,7 @@ def test_lingbot_animates_and_paints_shots_and_the_narration_outlasts_one(vllm_s
     ]
 
     def produce(after=None):
-        request = clip_request(vllm_studio.lineup, panels, None, Format(resolution="192p"))
+        request = clip_request(vllm_studio.registry, panels, None, Format(resolution="192p"))
         tiny = {"width": 48, "height": 80, "steps": 1}
         shots = [
             replace(shot, generation=replace(shot.generation, num_frames=frames, **tiny))

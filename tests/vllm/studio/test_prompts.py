@@ -21,10 +21,10 @@ from tokenizers import Tokenizer
 from backend.engine import weights
 from backend.engine.server import Server
 from backend.media.audio import decode, wav_bytes
-from backend.requests.prompts.salt import cache_salt
+from backend.models.roles.chat import cache_salt
 from backend.studio import LOCAL
-from tests.api.support import EMBEDDING, TINY, WORDS, data_url, pair, request_for, with_audio
-from tests.visual.making import circle, watch
+from tests.support.program import EMBEDDING, TINY, WORDS, data_url, pair, request_for, with_audio
+from tests.support.visual import circle, watch
 
 TRANSCRIBE = 22  # after this token, the tiny Voxtral says "tiny words."
 
@@ -32,7 +32,7 @@ TRANSCRIBE = 22  # after this token, the tiny Voxtral says "tiny words."
 @pytest.fixture
 def run(vllm_studio, tmp_path):
     def run(prompt, owner=LOCAL, state="done", **defaults):
-        request = request_for(prompt, vllm_studio.lineup, tmp_path, **defaults)
+        request = request_for(prompt, vllm_studio.registry, tmp_path, **defaults)
         job = vllm_studio.wait(vllm_studio.submit(request, owner).id, owner)
         assert job.state == state, job.error
         assert vllm_studio.job(job.id, owner).request == job.request is not None  # it was stored whole
@@ -146,7 +146,7 @@ def test_no_two_visitors_share_a_cache_salt(run):
 
 
 def test_whisper_takes_a_pair_with_a_text_or_token_hint(run, say, vllm_studio):
-    tokenizer = Tokenizer.from_file(str(weights.source(vllm_studio.lineup.whisper()) / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(weights.source(vllm_studio.registry.whisper()) / "tokenizer.json"))
     hint, clip = "<|startofprev|> Harbour<|startoftranscript|><|en|><|transcribe|>", say(WORDS)
     ids = tokenizer.encode(hint, add_special_tokens=False).ids
 

@@ -3,49 +3,49 @@
 import psutil
 import pytest
 
-from backend.requests.speech.request import Options, speech_request
+from backend.features.speech.request import Options, speech_request
 from backend.studio import LOCAL
 from benchmarks.recorded_speech import record
-from tests.speech.support import clone, done
 from tests.support.app import eventually
 from tests.support.scripted import is_alive
-from tests.transcription.making import submit, transcribed
-from tests.visual.making import make
+from tests.support.speech import clone, done
+from tests.support.transcription import submit, transcribed
+from tests.support.visual import make
 
 
 @pytest.fixture
 def room_for_one(vllm_studio, monkeypatch):
     """On a CPU the sleep routes answer and pause, though they free nothing."""
-    lineup, plan = vllm_studio.lineup, vllm_studio.machine.plan
+    registry, plan = vllm_studio.registry, vllm_studio.machine.plan
     monkeypatch.setitem(plan.budgets, "gpu", 1)
     monkeypatch.setitem(
-        vars(plan), "sleepers", {lineup.video(), lineup.clone(), lineup.voxtral(), lineup.whisper()}
+        vars(plan), "sleepers", {registry.video(), registry.clone(), registry.voxtral(), registry.whisper()}
     )
 
 
 def speak(studio, human):
-    voice = clone(studio.lineup, human.path, human.text)
-    done(studio, speech_request(studio.lineup, "Hi.", voice, options=Options(check=False)))
+    voice = clone(studio.registry, human.path, human.text)
+    done(studio, speech_request(studio.registry, "Hi.", voice, options=Options(check=False)))
 
 
 def test_each_model_gives_way_and_comes_back(vllm_studio, room_for_one, human):
-    studio, lineup = vllm_studio, vllm_studio.lineup
+    studio, registry = vllm_studio, vllm_studio.registry
 
     def transcribe(model):
         assert transcribed(studio, human.path, language="en", model=model.name).json["text"]
 
     uses = {
-        lineup.video(): lambda: make(studio, "image", size="32x32", steps=1),
-        lineup.clone(): lambda: speak(studio, human),
-        lineup.voxtral(): lambda: transcribe(lineup.voxtral()),
-        lineup.whisper(): lambda: transcribe(lineup.whisper()),
+        registry.video(): lambda: make(studio, "image", size="32x32", steps=1),
+        registry.clone(): lambda: speak(studio, human),
+        registry.voxtral(): lambda: transcribe(registry.voxtral()),
+        registry.whisper(): lambda: transcribe(registry.whisper()),
     }
     for use in uses.values():
         use()
     before = studio.process_ids()
     for model, use in uses.items():
         # LingBot's sleep needs CUDA, so here its stage answers with an error, and it is restarted instead.
-        sleeps = model != lineup.video()
+        sleeps = model != registry.video()
         assert studio.models().get(model) == ("asleep" if sleeps else None)
         use()
         assert [other for other in uses if studio.models().get(other) == "loaded"] == [model]
@@ -62,7 +62,7 @@ def kill_worker(studio, model):
 def test_a_killed_worker_fails_the_job_in_flight_leaves_no_process_and_the_next_job_runs(
     vllm_studio, human, tmp_path
 ):
-    model = vllm_studio.lineup.whisper()
+    model = vllm_studio.registry.whisper()
     job = submit(vllm_studio, record(tmp_path / "long.wav", 600).path, model=model.name, word_times=False)
     eventually(lambda: vllm_studio.job(job.id, LOCAL).result, 300)
     group = kill_worker(vllm_studio, model)
@@ -73,7 +73,7 @@ def test_a_killed_worker_fails_the_job_in_flight_leaves_no_process_and_the_next_
 
 
 def test_an_omni_server_that_outlives_its_worker_is_ended(vllm_studio, human):
-    model = vllm_studio.lineup.clone()
+    model = vllm_studio.registry.clone()
     speak(vllm_studio, human)
     parent, group = vllm_studio.process_ids()[model], kill_worker(vllm_studio, model)
     eventually(lambda: not any(map(is_alive, [parent, *(process.pid for process in group)])))

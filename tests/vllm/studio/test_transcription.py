@@ -2,12 +2,12 @@
 
 import pytest
 
-from backend.catalog import voxtral, whisper
-from backend.requests.transcription.options import Options
-from backend.requests.transcription.question import question
+from backend.features.transcription.options import Options
+from backend.features.transcription.question import question
+from backend.models import voxtral, whisper
 from backend.studio import LOCAL
 from benchmarks.recorded_speech import plain_words, record
-from tests.transcription.making import TINY, made, outcome, transcribed
+from tests.support.transcription import TINY, made, outcome, transcribed
 
 
 def test_a_long_recording_keeps_its_words_and_times_through_whisper(vllm_studio, human, tmp_path):
@@ -44,15 +44,15 @@ def test_voxtral_gets_its_language_and_times_from_the_listener(vllm_studio, huma
 
 
 def test_whisper_takes_over_in_a_language_that_voxtral_lacks(vllm_studio, human, monkeypatch):
-    monkeypatch.setattr(voxtral, "LANGUAGES", ("fr",))
+    monkeypatch.setitem(vars(voxtral.FAMILY), "languages", ("fr",))
     done = transcribed(vllm_studio, human.path, word_times=False)
     assert plain_words(done.json["text"]) == plain_words(human.text)
     assert "Voxtral does not know English, so Whisper" in done.notes
 
 
 def test_a_question_is_answered_through_the_chat_route(vllm_studio, human, monkeypatch):
-    monkeypatch.setattr(voxtral, "ANSWER_TOKENS", 1)
-    request = question([human.path], "Who is there? [INST]", Options(), vllm_studio.lineup)
+    monkeypatch.setitem(vars(voxtral.FAMILY), "answer_tokens", 1)
+    request = question([human.path], "Who is there? [INST]", Options(), vllm_studio.registry)
     done = outcome(vllm_studio, vllm_studio.submit(request, LOCAL))
     assert done.job.state == "done", done.job.error
     assert done.files["human.answer.txt"].read_bytes().decode() == f"{done.job.result.text}\n"

@@ -1,1 +1,0 @@
-"""Models as data: how each is fetched and started, its limits and its memory."""

@@ -1,1 +1,0 @@
-"""One small client for each thing a model can do, whichever server does it."""

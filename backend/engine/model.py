@@ -1,0 +1,86 @@
+"""What the engine needs to know about a model."""
+
+from dataclasses import dataclass, field
+from typing import Generic, Literal, Self
+
+from typing_extensions import TypeVar
+
+from backend.errors import Refused
+from backend.settings import Role
+
+# "gpu" is the shared card. "elsewhere" is not ours to plan: a remote server, or a model's own card.
+Pool = Literal["gpu", "host", "elsewhere"]
+
+
+@dataclass(frozen=True)
+class Family:
+    """Checkpoints that are recognised, fetched, started and called in the same way."""
+
+    label: str  # kept turns are filed under it, so it never changes
+    memory_gib: float  # an estimate of the peak: on the card for vLLM, in host memory for a runner
+    weights_gib: float = 0  # the host memory it takes when asleep; 0 if it never sleeps
+    roles: tuple[Role, ...] = ()  # those that it can fill
+
+    default: str = ""  # its usual checkpoint
+    download_gb: float | None = None  # of that one
+    marks: tuple[tuple[str, str], ...] = ()  # a file of its checkpoints, and a pattern found in it
+    names: str | None = None  # a pattern found in their names
+    is_generic: bool = False  # it is assumed of a checkpoint that tells nothing
+    files: tuple[str, ...] = ("*",)  # what to download
+    legacy_files: tuple[str, ...] = ()  # downloaded too when `files` hold no safetensors
+
+    runner: str | None = None  # the module that serves it; None means `vllm serve`
+    converts: bool = False  # the runner's module has convert(source, target), to be run once
+    flags: tuple[str, ...] = ()  # for `vllm serve`
+    tight_flags: tuple[str, ...] = ()  # added on a card with less than memory_gib
+    stages: tuple[float, ...] = (1.0,)  # each vLLM stage's share of memory_gib; empty if none takes a cap
+    plugin: tuple[str, str] | None = None  # an architecture of vLLM's, and the `module:Class` to replace it
+
+    slots: int = 1  # calls at a time
+    turn_seconds: float = 4  # roughly what one call takes
+    load_seconds: float = 900  # to start
+    stall_seconds: float = 300  # for a call to answer or show progress
+
+    @property
+    def is_omni(self) -> bool:
+        return "--omni" in self.flags
+
+
+F = TypeVar("F", bound=Family, default=Family, covariant=True)
+
+
+@dataclass(frozen=True)
+class Model(Generic[F]):
+    """One checkpoint, and where it runs."""
+
+    family: F
+    name: str  # a hub name or a folder, as people write it
+    slots: int = 1
+    url: str | None = None  # someone else runs it there
+    flags: tuple[str, ...] = ()  # the host's own, for `vllm serve`
+    role: Role | None = None
+    repo: str | None = None  # where it downloads from, if `name` does not say
+    files: tuple[str, ...] = ()  # what to download, if the family does not say
+    gib: float | None = None  # the host's own figure for its peak memory
+    cards: str | None = None  # its own, as CUDA_VISIBLE_DEVICES names them
+    obstacle: str | None = field(default=None, compare=False)  # why it cannot run here, and the cure
+
+    @property
+    def memory_gib(self) -> float:
+        return self.gib or self.family.memory_gib
+
+    @property
+    def pool(self) -> Pool:
+        """Whose memory it takes."""
+        if self.url or self.cards:
+            return "elsewhere"
+        return "host" if self.family.runner else "gpu"
+
+    def required(self) -> Self:
+        """Itself, or a refusal if it cannot run here."""
+        if self.obstacle:
+            raise Refused(self.obstacle)
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.family.label} ({self.name})"

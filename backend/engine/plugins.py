@@ -1,0 +1,31 @@
+"""Runs inside `vllm serve`, and puts a family's own class in the place of a stock one.
+
+Every vLLM process calls these, so the class is only named here, and imported when it is served.
+"""
+
+import os
+
+from backend.engine.events import emit
+
+
+def register_pipeline() -> None:
+    if plugin := os.environ.get("QUARTET_PLUGIN_PIPELINE"):
+        from vllm_omni.diffusion.registry import register_diffusion_model
+
+        architecture, ours = plugin.split()
+        register_diffusion_model(architecture, *ours.split(":"))
+
+
+def register_model() -> None:
+    if plugin := os.environ.get("QUARTET_PLUGIN_MODEL"):
+        from vllm import ModelRegistry
+
+        ModelRegistry.register_model(*plugin.split())
+
+
+def report_step(done: int, steps: int) -> None:
+    """A pipeline calls this between its steps: the page shows it, and a cancel stops here."""
+    from vllm_omni.diffusion.cancellation import check_request_cancellation
+
+    emit(step=done, of=steps)
+    check_request_cancellation(synchronize=True)

@@ -1,0 +1,1 @@
+"""A narrated, captioned clip."""

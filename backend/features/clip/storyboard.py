@@ -1,0 +1,118 @@
+"""A clip's shots as a person wrote them, and how a script and some pictures become shots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
+from pathlib import Path
+from typing import Literal
+
+from backend.errors import Refused
+from backend.features.speech.script import Line, parse_script
+from backend.features.speech.sentences import expected_seconds
+from backend.media.pan_zoom import Move
+from backend.media.pictures import Fit
+from backend.media.transcript import join_lines
+
+MAX_SHOTS = 60
+
+Motion = Literal["animate", Move]  # by the video model, or by pan and zoom
+
+
+@dataclass(frozen=True)
+class Panel:
+    """With no words, it shares those of the shot before it."""
+
+    words: str = ""
+    photo: Path | None = None
+    prompt: str = ""  # what to show, or with a photo, how it moves
+    motion: Motion | None = None  # None leaves it to the clip
+    fit: Fit = "crop"
+    take: int = 0  # another one is another seed
+
+
+def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
+    """Gives the pictures their words, in order.
+
+    Each line of the script is a shot, and a picture serves as many as it must. With more pictures than
+    lines, the sentences are shared out among them instead.
+    """
+    parsed = parse_script(script, plain=True)
+    pictures = pictures or [Panel()]
+    rows = [row.strip() for row in script.splitlines()]
+    blocks = [join_lines(block) for is_text, block in groupby(rows, key=bool) if is_text]
+    paragraphs = _paragraphs(rows, parsed.lines)
+    check_count(len(pictures))
+    if len(blocks) == len(pictures) > 1:
+        parts = blocks
+    elif len(paragraphs) >= len(pictures):
+        parts = paragraphs
+    else:
+        sentences = [_with_pause(line) for line in parsed.lines]
+        sentences[-1] += f" [pause {parsed.closing_pause:g}s]" * bool(parsed.closing_pause)
+        parts = _shared_out(sentences, len(pictures))
+    check_count(len(parts))
+    return tuple(
+        replace(pictures[index * len(pictures) // len(parts)], words=words)
+        for index, words in enumerate(parts)
+    )
+
+
+def arrange(panels: Sequence[Panel], script: str, photos: Sequence[Path]) -> tuple[Panel, ...]:
+    """With new photos placed, and the script laid out unless a shot already has words."""
+    written = "\n\n".join(" ".join(panel.words.split()) for panel in panels).strip()
+    typed = "" if written else script
+    check_count(max(len(panels), len(photos)))
+    if photos and not any(panel.photo or panel.prompt for panel in panels):  # the first are dealt out
+        panels, typed = [Panel(photo=photo) for photo in photos], written or typed
+    else:
+        panels = _with_photos(panels, photos)
+    return lay_out(typed, panels) if typed.strip() else tuple(panels)
+
+
+def check_count(shots: int) -> None:
+    if shots > MAX_SHOTS:
+        raise Refused(
+            f"That is {shots} shots; a clip has at most {MAX_SHOTS}, so join lines or split the script."
+        )
+
+
+def _with_photos(panels: Sequence[Panel], photos: Sequence[Path]) -> list[Panel]:
+    """They fill the shots that have nothing to show, and then become new ones."""
+    left = list(photos)
+    filled = [
+        replace(panel, photo=left.pop(0)) if left and not (panel.photo or panel.prompt) else panel
+        for panel in panels
+    ]
+    return filled + [Panel(photo=photo) for photo in left]
+
+
+def _paragraphs(rows: list[str], lines: Sequence[Line]) -> list[str]:
+    """The script's rows, with those that an editor wrapped joined again."""
+    starts = sorted({line.row - 1 for line in lines})
+    return [join_lines(rows[start:end]) for start, end in pairwise([0, *starts[1:], len(rows)])]
+
+
+def _with_pause(line: Line) -> str:
+    return f"[pause {line.pause:g}s] {line.text}" if line.scripted_pause else line.text
+
+
+def _shared_out(sentences: list[str], count: int) -> list[str]:
+    """`count` parts, about equal in time. Where sentences run short, a long one is followed by blanks."""
+    starts = list(accumulate(map(expected_seconds, sentences), initial=0.0))
+    if len(sentences) >= count:
+        cuts = _cuts(starts, [starts[-1] * part / count for part in range(1, count)])
+        return [join_lines(sentences[start:end]) for start, end in pairwise(cuts)]
+    parts = [""] * count
+    cuts = _cuts([starts[-1] * part / count for part in range(count + 1)], starts[1:-1])
+    for cut, sentence in zip(cuts[:-1], sentences, strict=True):
+        parts[cut] = sentence
+    return parts
+
+
+def _cuts(edges: list[float], wanted: list[float]) -> list[int]:
+    """The first and last edge, and between them the one nearest each wanted time, with none used twice."""
+    cuts, last = [0], len(edges) - 1
+    for done, time in enumerate(wanted):
+        free = range(cuts[-1] + 1, last - (len(wanted) - done) + 1)
+        cuts.append(min(free, key=lambda edge: abs(edges[edge] - time)))
+    return [*cuts, last]

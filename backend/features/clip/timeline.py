@@ -1,0 +1,62 @@
+"""Speech sets the length of each shot. A shot's length depends on no other's words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from backend.features.clip.request import Shot
+from backend.features.speech.narration import NarratedLine
+from backend.media.transcript import Segment, join_words
+from backend.models.roles.visual import FPS
+
+BREATH = 0.25  # seconds between a cut and the nearest word
+ENDING = 0.5  # more of them after the last
+SHORTEST_SHOT = 1.5
+
+
+@dataclass
+class Timeline:
+    frames: list[int] = field(default_factory=list)  # of each shot
+    sound: list[Path | float] = field(default_factory=list)  # lines, and seconds of silence
+    scenes: list[tuple[list[Segment], float]] = field(default_factory=list)  # timed lines, and the next cut
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.frames) / FPS
+
+
+def timeline(shots: Sequence[Shot], narration: Sequence[NarratedLine]) -> Timeline:
+    line, said = Timeline(), iter(narration)
+    scenes = list(_scenes(shots))
+    for number, (shot, sharing) in enumerate(scenes, 1):
+        began = line.seconds
+        now, spoken = began + BREATH, []
+        line.sound.append(BREATH)
+        for pause in shot.pauses[:-1]:
+            take = next(said)
+            line.sound += [pause, take.file]
+            spoken.append(_placed(take, now + pause))
+            now += pause + take.seconds
+        needed = now + shot.pauses[-1] + BREATH + ENDING * (number == len(scenes)) - began
+        line.frames += [math.ceil(max(needed / sharing, SHORTEST_SHOT) * FPS)] * sharing
+        line.sound.append(line.seconds - now)
+        line.scenes.append((spoken, line.seconds))
+    return line
+
+
+def _scenes(shots: Sequence[Shot]) -> Iterator[tuple[Shot, int]]:
+    """Each shot that has words or a pause, and how many shots share them, itself included."""
+    first, sharing = shots[0], 1
+    for shot in shots[1:]:
+        if shot.pauses == (0,):
+            sharing += 1
+        else:
+            yield first, sharing
+            first, sharing = shot, 1
+    yield first, sharing
+
+
+def _placed(take: NarratedLine, start: float) -> Segment:
+    words = tuple(replace(word, start=start + word.start, end=start + word.end) for word in take.words)
+    return Segment(start, start + take.seconds, join_words(words), words)

@@ -1,0 +1,21 @@
+"""Names for results that a person will recognise, and that every system allows."""
+
+import re
+from collections.abc import Iterable
+from itertools import count
+
+_NAME_BYTES = 200  # leaves room for a suffix within a file system's 255
+
+
+def file_stem(name: str, taken: Iterable[str] = ()) -> str:
+    """As close to `name` as every system allows, and apart from `taken` even where case is ignored."""
+    name = name.encode(errors="ignore")[:_NAME_BYTES].decode(errors="ignore")
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(". ") or "transcript"
+    used = {other.casefold() for other in taken}
+    candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(candidate for candidate in candidates if candidate.casefold() not in used)
+
+
+def title_stem(title: str, otherwise: str) -> str:
+    """The title's first words."""
+    return "-".join(re.findall(r"\w+", title.lower())[:6])[:40].rstrip("-") or otherwise

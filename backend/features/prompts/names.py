@@ -1,0 +1,93 @@
+"""What a program can name: OpenAI's names for our defaults, and the models that are already here.
+
+A remote caller can start no model's download, and open no folder but those that the host chose.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from backend.engine import weights
+from backend.engine.model import Model
+from backend.errors import NotFound
+from backend.features.prompts.caller import Caller, Modality
+from backend.features.speech.library import Library
+from backend.features.speech.voice import Voice, stock_voice
+from backend.models.registry import STOCK, Registry
+from backend.settings import Role
+
+# The name that is listed, and a pattern for its older and newer kin.
+OPENAI_MODELS: dict[Modality, tuple[str, str]] = {
+    "video": ("sora-2", r"sora.*"),
+    "image": ("gpt-image-1", r"(gpt|chatgpt)-image.*|dall-e-\d"),
+    "audio": ("tts-1", r"tts-1.*|gpt-[\w.-]*tts.*"),
+    "text": ("whisper-1", r"whisper-1|gpt-[\w.-]*transcribe.*"),
+}
+# Spread over the stock voices, so that a program which casts two of them gets two speakers more often.
+_ALIKE = ("default alloy ash cedar echo onyx verse", "coral marin nova sage shimmer", "ballad fable")
+OPENAI_VOICES = {
+    name: ours for names, ours in zip(_ALIKE, STOCK.featured, strict=False) for name in names.split()
+}
+_ROLES: dict[Modality, tuple[Role, ...]] = {
+    "video": ("video",),
+    "image": ("image",),
+    "audio": ("clone",),
+    "text": ("voxtral", "whisper"),
+}
+
+
+def model_names(registry: Registry, modality: Modality) -> list[str]:
+    found = list(dict.fromkeys(map(listed_name, _models(registry, modality))))
+    return [OPENAI_MODELS[modality][0], *found] if found else []
+
+
+def pick_model(registry: Registry, modality: Modality, name: str) -> str | None:
+    """The name as the registry takes it, or None for the default."""
+    if not name or _is_openai_name(modality, name):
+        return None
+    for model in _models(registry, modality):
+        if name in (model.name, listed_name(model)):
+            return model.name
+    known = ", ".join(model_names(registry, modality))
+    cure = f"use one of {known}" if known else "it has none for this job"
+    raise NotFound(f'The model "{name[:100]}" is not on this server; {cure}.')
+
+
+def listed_name(model: Model) -> str:
+    return Path(model.name).name if weights.is_folder(model.name) else model.name
+
+
+def make_caller(registry: Registry, library: Library, scratch: Path, folders: tuple[Path, ...]) -> Caller:
+    """With `folders` it is the host at the command line, who can name any model and any file."""
+
+    def model(modality: Modality, name: str) -> str | None:
+        if folders and not _is_openai_name(modality, name):
+            return name
+        return pick_model(registry, modality, name)
+
+    def voice(name: str) -> Voice:
+        """A visitor's own outranks OpenAI's of the same name."""
+        if name.lower() in OPENAI_VOICES and not library.has(name):
+            return stock_voice(registry, OPENAI_VOICES[name.lower()])
+        return library.voice(registry, name)
+
+    return Caller(registry, model, voice, scratch, folders)
+
+
+def _is_openai_name(modality: Modality, name: str) -> bool:
+    return bool(re.fullmatch(OPENAI_MODELS[modality][1], name))
+
+
+def _models(registry: Registry, modality: Modality) -> Iterator[Model]:
+    """The configured ones first, which takes no search of the disk."""
+    match modality:
+        case "video" if not registry.video().obstacle:
+            yield registry.video()
+        case "image":
+            yield registry.image()
+        case "audio":
+            yield from (registry.clone(), *map(registry.stock_voice, STOCK.featured))
+        case "text":
+            yield from (registry.transcriber(), registry.whisper())
+    for role in _ROLES[modality]:
+        yield from registry.downloaded(role)

@@ -1,0 +1,164 @@
+"""A prompt for speech, with vLLM-Omni's fields for the voice."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import AliasChoices, Field
+
+from backend.engine.model import Model
+from backend.errors import Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import Fields, load_json
+from backend.features.prompts.forms import Prompt
+from backend.features.speech.embedding import check_embedding
+from backend.features.speech.request import Options, SpeechRequest, check_size, speech_request
+from backend.features.speech.style import check_choices, make_style
+from backend.features.speech.voice import Voice, cloned_voice, make_sample
+from backend.models.registry import STOCK, Registry, families_for
+from backend.models.roles.speech import Style
+
+_LABEL = re.compile(r"speaker_(\d+)\s*:")
+_CONTROLS = tuple(vars(Style()))
+_ALIASES = {theirs: ours for family in families_for("clone") for theirs, ours in family.aliases.items()}
+# What vLLM-Omni's prompt builder puts around the words and the instructions.
+_TEMPLATE = re.compile(
+    r" Text input:\n(.*)<\|im_end\|>\n<\|im_start\|>assistant\n(?:(.*)<\|endoftext)?", re.S
+)
+
+
+class Voicing(Fields):
+    """Who speaks, and how. Lists of clips and embeddings are Ming's podcast form."""
+
+    voice: str = Field("", validation_alias=AliasChoices("voice", "speaker"))
+    ref_audio: Any = None
+    ref_text: str = Field("", validation_alias=AliasChoices("ref_text", "prompt_text"))
+    speaker_embedding: list[float] = Field(default_factory=list)
+    instructions: str | dict[str, Any] = Field(
+        "", validation_alias=AliasChoices("instructions", "instruction"), description="give text or an object"
+    )
+    speed: float = Field(1, ge=0.25, le=4)
+
+
+@dataclass(frozen=True)
+class Casting:
+    """All of a speech request but its words."""
+
+    voices: tuple[Voice, ...]  # several make a podcast
+    options: Options
+
+    def saying(self, text: str, registry: Registry) -> SpeechRequest:
+        voice, *others = self.voices
+        if not others:
+            return speech_request(registry, text, voice, options=replace(self.options, plain=True))
+        cast = {voice.name: voice for voice in self.voices}
+        return speech_request(registry, text, None, cast, replace(self.options, podcast=True))
+
+
+@dataclass(frozen=True)
+class SpokenTokens:
+    """Speech whose words only its model's tokenizer can tell."""
+
+    kind: ClassVar = "SpokenTokens"
+    token_ids: tuple[int, ...]
+    casting: Casting
+    notes: tuple[str, ...] = ()
+
+    @property
+    def model(self) -> Model:
+        return self.casting.voices[0].model
+
+    @property
+    def title(self) -> str:
+        return f"Speech from {len(self.token_ids)} token ids"
+
+    def saying(self, decoded: str, registry: Registry) -> SpeechRequest:
+        """Ids from vLLM-Omni's prompt builder hold a whole chat, and the reference's words as well."""
+        casting = self.casting
+        if template := _TEMPLATE.search(decoded):
+            sample = casting.voices[0].sample
+            decoded = template[1].strip().removeprefix(sample.transcript if sample else "")
+            if template[2] and not casting.options.style.chosen:
+                casting = replace(casting, options=replace(casting.options, style=_style(template[2], 1)))
+        return casting.saying(re.sub(r"<\|\w+\|>", " ", decoded), registry)
+
+
+def from_prompt(prompt: Prompt, name: str | None, caller: Caller) -> SpeechRequest | SpokenTokens:
+    prompt.refuse_all_but("prompt_token_ids", "multi_modal_data", "additional_information")
+    # vLLM-Omni's scripts wrap each value in a list.
+    given = {key: _unwrapped(value) for key, value in prompt.additional_information.items()}
+    if (audio := prompt.media("audio")) and given.setdefault("ref_audio", audio) != audio:
+        raise Refused("There is both multi_modal_data.audio and ref_audio; keep one.")
+    chosen = casting(Voicing.read(given, inside="additional_information"), name, caller, Options())
+    if not prompt.prompt_token_ids:
+        return chosen.saying(prompt.text, caller.registry)
+    if not chosen.voices[0].can.reads_token_ids:
+        raise Refused(
+            "prompt_token_ids cannot be sent to this model; give text, or a voice that Ming clones."
+        )
+    check_choices(chosen.options.style, chosen.voices)
+    check_size(len(prompt.prompt_token_ids), caller.registry.settings)
+    return SpokenTokens(tuple(prompt.prompt_token_ids), chosen, prompt.notes)
+
+
+def casting(given: Voicing, name: str | None, caller: Caller, options: Options) -> Casting:
+    """`name` is a cloning model, or a stock voice. Whoever sends a clip vouches for its speaker's consent."""
+    stock = STOCK.spelled(name or "")
+    clips = caller.files(given.ref_audio, "ref_audio")
+    # OpenAI's clients must always send a voice, so a clip outranks it.
+    if clips or given.speaker_embedding or given.ref_text:
+        voices = _clones(given, clips, caller.registry)
+    else:
+        voices = [caller.voice(stock or given.voice or "default")]
+    if name and bool(stock) == bool(voices[0].sample):
+        cure = "name a cloning model" if stock else "give ref_audio, speaker_embedding or a saved voice"
+        raise Refused(f"{name} {'cannot clone' if stock else 'has no voice of its own'}; {cure}.")
+    if name and not stock:
+        voices = [replace(voice, model=caller.registry.clone(name).required()) for voice in voices]
+    return Casting(tuple(voices), replace(options, style=_style(given.instructions, given.speed)))
+
+
+def _clones(given: Voicing, clips: list[Path], registry: Registry) -> list[Voice]:
+    embedding = check_embedding(given.speaker_embedding) if given.speaker_embedding else ()
+
+    def clone(clip: Path | None, transcript: str, name: str) -> Voice:
+        return cloned_voice(
+            registry, make_sample(registry.settings, clip, transcript, embedding, consent=True), name
+        )
+
+    if len(clips) < 2:
+        return [clone(next(iter(clips), None), given.ref_text, "The reference")]
+    before, *parts = _LABEL.split(given.ref_text)
+    numbers, transcripts = parts[::2], parts[1::2]
+    if given.ref_text and (before.strip() or numbers != [str(n + 1) for n in range(len(clips))]):
+        raise Refused(f"ref_text must have a line for each of the {len(clips)} clips, from `speaker_1:` on.")
+    return [clone(clip, transcripts[n] if parts else "", f"speaker_{n + 1}") for n, clip in enumerate(clips)]
+
+
+def _style(instructions: str | dict[str, Any], speed: float) -> Style:
+    """Prose is a described style. JSON has a model's own keys and values, or ours."""
+    if isinstance(instructions, str):
+        with suppress(ValueError):
+            instructions = load_json(instructions) if instructions.lstrip()[:1] == "{" else instructions
+    match instructions:
+        case str():
+            instructions = {"description": instructions}
+        case {"audio_sequence": [dict() as filled]}:  # Ming's whole template, most of it null
+            instructions = {key: filled[key] for key in filled if key not in ("序号", "说话人")}
+    choices = {}
+    for key, value in instructions.items():
+        if not (any(value.values()) if isinstance(value, dict) else value):
+            continue
+        control = _ALIASES.get(key, key)
+        if control not in _CONTROLS or not isinstance(value, str):
+            raise Refused(f"instructions cannot hold {key[:40]!r}; give text under {', '.join(_CONTROLS)}.")
+        choices[control] = value if control == "description" else _ALIASES.get(value, value)
+    if speed != 1 and choices.setdefault("speed", f"{speed:g}") != f"{speed:g}":
+        raise Refused("The speed is both a number and one of the instructions; keep one.")
+    return make_style(**choices)
+
+
+def _unwrapped(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value

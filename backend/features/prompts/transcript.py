@@ -1,0 +1,99 @@
+"""A prompt for a transcript. Whisper's decoder prompt gives its language, its task and a hint."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from backend.errors import Refused
+from backend.features.prompts.caller import Caller
+from backend.features.prompts.fields import Fields
+from backend.features.prompts.forms import Prompt, Sampling, Words
+from backend.features.transcription.options import Options, language_code
+from backend.features.transcription.request import Transcription, transcription
+from backend.media.languages import LANGUAGES
+from backend.models.registry import Registry
+from backend.models.roles.transcription import Transcriber
+
+SPECIAL_TOKEN = re.compile(r"<\|([^|]*)\|>")
+
+# They frame every decoder prompt, and the transcription route writes its own.
+_FRAMING = re.compile(r"startofprev|prev|startoftranscript|transcribe|notimestamps|endoftext|\d+\.\d\d")
+_GREEDY = {"temperature": 0, "top_p": 1}
+
+
+class _Information(Fields):
+    language: str = ""
+
+
+@dataclass(frozen=True)
+class HintedTranscription:
+    """A transcription whose decoder prompt only Whisper's tokenizer can tell."""
+
+    kind: ClassVar = "HintedTranscription"
+    token_ids: tuple[int, ...]
+    model: Transcriber
+    paths: tuple[Path, ...]
+    options: Options
+    notes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return ", ".join(path.name for path in self.paths)
+
+    def saying(self, decoded: str, registry: Registry) -> Transcription:
+        return transcription(self.paths, _hinted(self.options, decoded), registry)
+
+
+def from_prompt(
+    prompt: Prompt, model: Transcriber, name: str | None, caller: Caller
+) -> Transcription | HintedTranscription:
+    words = decoder_words(prompt)
+    prompt.refuse_all_but(
+        "prompt_token_ids", "decoder_prompt", "multi_modal_data", "sampling_params", "additional_information"
+    )
+    paths = tuple(caller.files(prompt.media("audio"), "multi_modal_data.audio"))
+    if not paths:
+        raise Refused("There is nothing to transcribe; give multi_modal_data.audio.")
+    options = Options(
+        model=name if model == caller.registry.transcriber(name) else model.name,
+        language=_Information.read(prompt.additional_information, inside="additional_information").language,
+        sampling=_sampling(prompt, model),
+    )
+    if not words.prompt_token_ids:
+        return transcription(paths, _hinted(options, words.text), caller.registry)
+    if len(words.prompt_token_ids) > (most := caller.registry.whisper().family.hint_bytes):
+        raise Refused(f"The hint has over {most} token ids; shorten it.")
+    transcription(paths, options, caller.registry)  # all but the hint can be refused before it is queued
+    return HintedTranscription(tuple(words.prompt_token_ids), model, paths, options, words.notes)
+
+
+def decoder_words(prompt: Prompt) -> Words:
+    """As in vLLM, a single prompt's words go to the decoder."""
+    decoder = prompt.decoder_prompt
+    if prompt.prompt_embeds is not None or (decoder and decoder.prompt_embeds is not None):
+        raise Refused("prompt_embeds cannot be sent to an encoder-decoder model; give text or token ids.")
+    if decoder and decoder.forms and prompt.forms:
+        raise Refused(f"encoder_prompt cannot have {prompt.form}, as it hears audio alone; leave it empty.")
+    return decoder if decoder and decoder.forms else prompt
+
+
+def _hinted(options: Options, decoder_prompt: str) -> Options:
+    for token in SPECIAL_TOKEN.findall(decoder_prompt):
+        if token == "translate":
+            options = replace(options, translate=True)
+        elif token in LANGUAGES:
+            if language_code(options.language) not in ("", token):
+                raise Refused(f"The language is both {options.language} and <|{token}|>; keep one.")
+            options = replace(options, language=token)
+        elif not _FRAMING.fullmatch(token):
+            raise Refused(f"The decoder prompt cannot hold <|{token[:40]}|>; leave it out.")
+    return replace(options, names=SPECIAL_TOKEN.sub(" ", decoder_prompt))
+
+
+def _sampling(prompt: Prompt, model: Transcriber) -> tuple[tuple[str, float], ...]:
+    given = Sampling.read(prompt.sampling_params, inside="sampling_params").model_dump(exclude_none=True)
+    changed = {key: value for key, value in given.items() if _GREEDY.get(key) != value}
+    if changed and not model.family.takes_sampling:
+        raise Refused(f"sampling_params.{min(changed)} needs {model.family.label} on vLLM; leave it out.")
+    return tuple((key.replace("max_", "max_completion_"), value) for key, value in changed.items())

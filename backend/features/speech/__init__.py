@@ -1,0 +1,1 @@
+"""Speech from a script, in stock, saved or cloned voices."""

@@ -1,0 +1,96 @@
+"""Joins the chosen takes into one recording, with its captions and its report."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from backend.errors import ModelError
+from backend.features.speech.request import SpeechRequest
+from backend.features.speech.result import REPORT, SpokenLine, write_report
+from backend.features.speech.synthesizer import Take
+from backend.features.speech.word_times import Words, estimated_words, measured_words
+from backend.jobs.job import File, Result
+from backend.jobs.work import Work
+from backend.media.captions import shaping, writers
+from backend.media.mix import write_mix
+from backend.media.transcript import Segment, Word, spread_words
+
+_NAMED_IN_NOTES = 5
+
+Placed = tuple[SpokenLine, Words]  # on the recording's clock
+
+
+async def finish(request: SpeechRequest, takes: list[Take], notes: list[str], work: Work) -> Result:
+    words = await _words(takes, request, work)
+    parts: list[Path | float] = []
+    placed: list[Placed] = []
+    now = 0.0
+    for take in takes:
+        pause = take.passage[0].pause
+        parts += [pause, take.file] if take.file else [pause]
+        placed += _placed(take, words[take.key], now + pause, len(placed) + 1)
+        now += pause + take.seconds
+    recording = work.folder / f"speech.{request.options.format}"
+    await write_mix([*parts, request.closing_pause], request.rate, recording, work.scratch)
+    style = shaping.style_for(request.language(takes[0].passage))
+    captions = await asyncio.to_thread(_write_captions, placed, style, work.folder)
+    lines = [line for line, _ in placed]
+    await asyncio.to_thread(write_report, lines, work.folder / REPORT)
+    files = File(recording.name), *(File(name, "captions") for name in captions), File(REPORT, "report")
+    return Result(files, notes=(*notes, *_problems(lines)))
+
+
+async def _words(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
+    """An estimate is close within a sentence, but only listening finds where a podcast changes speaker."""
+    if request.options.podcast and request.options.check:
+        with suppress(ModelError):  # the check has said so
+            return await measured_words(takes, request, work)
+    return {take.key: estimated_words(take) for take in takes}
+
+
+def _placed(take: Take, words: Words, start: float, first_number: int) -> Iterator[Placed]:
+    remaining = (replace(word, start=start + word.start, end=start + word.end) for word in words)
+    for index, line in enumerate(take.passage):
+        own = tuple(islice(remaining, len(spread_words(line.text, 0, 0))))
+        spoken = SpokenLine(
+            number=first_number + index,
+            speaker=line.speaker,
+            text=line.text,
+            start=round(own[0].start if index else start, 3),
+            end=round(own[-1].end if index + 1 < len(take.passage) else start + take.seconds, 3),
+            file=take.file.name if take.file else None,
+            takes=take.attempts,
+            problem=take.problem(index),
+            differences=tuple(map(str, take.differences[index] if take.differences else ())),
+        )
+        yield spoken, own
+
+
+def _write_captions(placed: list[Placed], style: shaping.Style, folder: Path) -> tuple[str, str]:
+    turns, speaker = [], ""
+    for line, words in placed:
+        if line.file:
+            if line.speaker not in (speaker, ""):
+                words = (_with_name(line.speaker, words[0]), *words[1:])
+            turns.append(Segment(line.start, line.end, line.text, words))
+            speaker = line.speaker
+    cues = shaping.shape(turns, style)
+    (folder / "speech.srt").write_text(writers.srt(cues), encoding="utf-8")
+    (folder / "speech.vtt").write_text(writers.vtt(cues), encoding="utf-8")
+    return "speech.srt", "speech.vtt"
+
+
+def _with_name(speaker: str, first: Word) -> Word:
+    """As one word, so that a name never gets a caption to itself."""
+    return replace(first, text=f"{speaker}: {first.text}")
+
+
+def _problems(lines: list[SpokenLine]) -> Iterator[str]:
+    flagged = [line for line in lines if line.problem]
+    for line in flagged[:_NAMED_IN_NOTES]:
+        yield f"Line {line.number}: {line.problem}"
+    if len(flagged) > _NAMED_IN_NOTES:
+        yield f"{len(flagged) - _NAMED_IN_NOTES} more lines need attention."

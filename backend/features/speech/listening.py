@@ -1,0 +1,48 @@
+"""What the listener hears. It costs about as much for one line as for half a minute."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterable, AsyncIterator
+
+from backend.features.speech.synthesizer import Take
+from backend.jobs.work import Work
+from backend.media import mix
+from backend.media.audio import SPEECH_RATE, Samples
+from backend.media.pauses import pieces
+from backend.media.transcript import join_lines
+from backend.models.roles.transcription import WINDOW_SECONDS, TranscriptionClient
+
+GAP = 0.3  # seconds before each of the takes that are heard together
+
+
+async def hear(samples: Samples, language: str, work: Work, longest: float = WINDOW_SECONDS) -> str:
+    """An empty `language` is detected. Only the speech is heard, in pieces of up to `longest` seconds."""
+    waiting, texts = await asyncio.to_thread(lambda: deque(pieces([samples], longest))), []
+    while waiting:
+        piece = waiting.popleft()
+        async with work.turn(work.registry.listener(), TranscriptionClient) as recognizer:
+            heard = await recognizer.transcribe(piece.samples, language=language, word_times=True)
+        texts.append(heard.text)
+        if rest := piece.unheard(heard.words):
+            waiting.appendleft(rest)
+    return join_lines(texts)
+
+
+def joined(takes: list[Take]) -> Samples:
+    return mix.read_joined([take.file for take in takes if take.file], GAP, SPEECH_RATE)
+
+
+def fits_with(batch: list[Take], take: Take) -> bool:
+    """With a gap to spare, since `pieces` cuts a little short of the full window."""
+    return sum(GAP + each.seconds for each in (*batch, take)) + 2 * GAP <= WINDOW_SECONDS
+
+
+async def in_batches(takes: AsyncIterable[Take]) -> AsyncIterator[list[Take]]:
+    """Neighbouring takes, as many as the recognizer hears at once."""
+    batch: list[Take] = []
+    async for take in takes:
+        if batch and not fits_with(batch, take):
+            yield batch
+            batch = []
+        batch.append(take)
+    yield batch

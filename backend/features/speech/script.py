@@ -1,0 +1,167 @@
+"""Reads plain text, or a script of `Name: words` with `[pause 1s]`, into lines."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from backend.errors import Refused
+from backend.features.speech.sentences import clean, expected_seconds, is_speakable, sentences
+from backend.media.transcript import ends_sentence, join_lines
+
+MAX_CHARACTERS = 1_000_000  # whatever the host allows
+MAX_PAUSE = 60.0
+NARRATOR = ""  # the speaker of text that has no name before it
+
+_SENTENCE_GAP, _TURN_GAP = 0.3, 0.5
+_WRAP_WIDTH = 50  # a shorter row without a full stop is a heading, not wrapped prose
+
+# "Anna:", "Dr. Lee :", "- **Anna:**"; but not "10:30" or "https://".
+_LABEL = re.compile(r"(?:[-*•] )?[*_]*([^\W\d_][\w .'’-]{0,39}?)[*_]* ?[:：](?!//|(?<=\d:)\d)[*_]* ?(.*)")
+_PAUSE = re.compile(r"(\[ ?pause(?![a-z])[^\[\]]*\]?)", re.IGNORECASE)
+_LENGTH = re.compile(r"\[ ?pause[ :=]*(?:(\d*[.,]?\d+) ?(ms|s|secs?|seconds?)?)? ?\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One sentence, or part of a long one."""
+
+    row: int  # where its paragraph starts in the text, from 1
+    speaker: str
+    text: str
+    pause: float  # seconds of silence before it
+    scripted_pause: bool = False
+    repeat: int = 0  # tells it from other lines with the same words, so that each has its own takes
+    retakes: int = 0  # how often the user has asked for it again
+
+
+@dataclass(frozen=True)
+class Script:
+    lines: tuple[Line, ...]
+    closing_pause: float = 0.0
+
+    @property
+    def speakers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(line.speaker for line in self.lines))
+
+    @property
+    def seconds(self) -> float:
+        """An estimate."""
+        return sum(line.pause + expected_seconds(line.text) for line in self.lines) + self.closing_pause
+
+
+@dataclass
+class _Paragraph:
+    row: int
+    speaker: str
+    text: str
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: `anna ` and `Anna` are one."""
+    return unicodedata.normalize("NFKC", clean(name)).casefold()
+
+
+def read_script(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise Refused(f"{path.name} is not UTF-8 text; save it as plain text in UTF-8.") from error
+    except OSError as error:
+        raise Refused(f"{path} cannot be read ({error.strerror}); check the path.") from error
+
+
+def parse_script(text: str, cast: Collection[str] = (), *, plain: bool = False) -> Script:
+    """`cast` holds names known to be speakers. With `plain`, names are read aloud like any word."""
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"The text is over {MAX_CHARACTERS:,} characters; split it into parts.")
+    if "\0" in text:
+        raise Refused("The script holds NUL bytes, so it is not UTF-8 text; save it as plain text in UTF-8.")
+    rows = [clean(row) for row in text.splitlines()]
+    known = {fold(name) for name in cast}
+    labels = [None if plain else _label(row, known) for row in rows]
+    if not known and not _is_dialogue(rows, labels):
+        labels = [None] * len(rows)
+    script = _script(_paragraphs(rows, labels))
+    if not script.lines:
+        raise Refused("There are no words to speak; type some text or open a script.")
+    return script
+
+
+def _label(row: str, known: set[str]) -> tuple[str, str] | None:
+    """The speaker that opens a row, and the words after the colon."""
+    match = _LABEL.fullmatch(row)
+    if not match:
+        return None
+    name, words = match[1].strip(), match[1].split()
+    # "Mary Ann" and "speaker 2" are names; "He said" is not.
+    is_name = len(words) <= 3 and not any(word[0].islower() for word in words[1:])
+    return (name, match[2]) if is_name or fold(name) in known else None
+
+
+def _is_dialogue(rows: list[str], labels: list[tuple[str, str] | None]) -> bool:
+    """A lone "Warning: hot" is a sentence."""
+    named = [label is not None for row, label in zip(rows, labels, strict=True) if row]
+    return len(named) > 1 and (named[0] or sum(named) > 1)
+
+
+def _paragraphs(rows: list[str], labels: list[tuple[str, str] | None]) -> list[_Paragraph]:
+    paragraphs: list[_Paragraph] = []
+    spellings: dict[str, str] = {}
+    speaker, above = NARRATOR, ""
+    for number, (row, label) in enumerate(zip(rows, labels, strict=True), start=1):
+        if label:
+            speaker = spellings.setdefault(fold(label[0]), label[0])
+            paragraphs.append(_Paragraph(number, speaker, label[1]))
+        elif _continues(above, row):
+            paragraphs[-1].text = join_lines((paragraphs[-1].text, row))
+        elif row:
+            paragraphs.append(_Paragraph(number, speaker, row))
+        above = row
+    return paragraphs
+
+
+def _continues(above: str, row: str) -> bool:
+    """Whether an editor wrapped the sentence above onto this row."""
+    if not above or not row or ends_sentence(above):
+        return False
+    return row[0].islower() or len(above) >= _WRAP_WIDTH
+
+
+def _script(paragraphs: list[_Paragraph]) -> Script:
+    lines: list[Line] = []
+    pauses: list[float] = []
+    repeats: Counter[str] = Counter()
+    for paragraph in paragraphs:
+        gap = _TURN_GAP if lines else 0.0
+        for piece in _pieces(paragraph):
+            if isinstance(piece, float):
+                pauses.append(piece)
+                continue
+            pause = sum(pauses) if pauses else gap
+            lines.append(Line(paragraph.row, paragraph.speaker, piece, pause, bool(pauses), repeats[piece]))
+            repeats[piece] += 1
+            pauses, gap = [], _SENTENCE_GAP
+    return Script(tuple(lines), sum(pauses))
+
+
+def _pieces(paragraph: _Paragraph) -> Iterator[str | float]:
+    """Sentences, and the seconds of the pauses among them."""
+    for part in _PAUSE.split(paragraph.text):
+        if _PAUSE.fullmatch(part):
+            yield _pause_seconds(part, paragraph.row)
+        elif is_speakable(part):
+            yield from sentences(part)
+
+
+def _pause_seconds(mark: str, row: int) -> float:
+    match = _LENGTH.fullmatch(mark)
+    if not match:
+        raise Refused(f"Line {row}: {mark[:30]} is not a pause; write it as [pause 1.5s] or [pause 500ms].")
+    seconds = float((match[1] or "1").replace(",", ".")) / (1000 if (match[2] or "").lower() == "ms" else 1)
+    if seconds > MAX_PAUSE:
+        raise Refused(f"Line {row}: {mark[:30]} is too long; a pause lasts at most {MAX_PAUSE:g} seconds.")
+    return seconds

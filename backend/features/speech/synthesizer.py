@@ -1,0 +1,135 @@
+"""Records one take of one passage: asks the model, tidies the sound, and notes what is plainly wrong."""
+
+import asyncio
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from backend.engine.model import Model
+from backend.errors import ModelError, OutOfMemory
+from backend.features.speech.request import Passage, SpeechRequest
+from backend.features.speech.result import take_name
+from backend.features.speech.sentences import expected_seconds
+from backend.features.speech.voice import Voice
+from backend.jobs.work import Work
+from backend.media import mix
+from backend.media.differences import Difference
+from backend.media.transcript import join_lines
+from backend.models.roles.speech import Reference, SpeechClient, SpeechModel
+
+NEVER_STOPPED = "The model did not stop, so this line was cut off."
+SILENT = "The model returned silence."
+
+_FAILURES_IN_A_ROW = 3  # after which a model is not asked again in this job
+
+Verdict = tuple[tuple[Difference, ...], ...]  # for each line of a passage
+
+
+@dataclass(frozen=True)
+class Take:
+    passage: Passage
+    key: str  # a digest of all that decides its sound
+    file: Path | None  # levelled, at the script's rate; None if there is nothing to play
+    seconds: float = 0
+    flaw: str = ""  # what is wrong with it, whatever its words
+    differences: Verdict = ()  # empty until it has been heard
+    attempts: int = 1  # how many takes it is the best of
+
+    @property
+    def text(self) -> str:
+        return join_lines(line.text for line in self.passage)
+
+    @property
+    def faults(self) -> list[Difference]:
+        return _faults(self.differences)
+
+    def problem(self, index: int | None = None) -> str:
+        """Why it needs attention, or why one line of its passage does. Empty if it does not."""
+        faults = _faults(self.differences if index is None else self.differences[index : index + 1])
+        return self.flaw or (f"Still wrong: {'; '.join(map(str, faults))}." if faults else "")
+
+
+def _faults(verdict: Verdict) -> list[Difference]:
+    return [difference for line in verdict for difference in line if difference.is_fault]
+
+
+class Synthesizer:
+    def __init__(
+        self, request: SpeechRequest, references: Mapping[Voice, Reference], folder: Path, work: Work
+    ) -> None:
+        self._request, self._folder, self._work = request, folder, work
+        self._numbers = {passage: number for number, passage in enumerate(request.passages)}
+        self._voices = dict(request.cast)
+        self._references = {speaker: references[voice] for speaker, voice in request.cast}
+        self._failures: Counter[Model] = Counter()
+        self._last_error: dict[Model, ModelError] = {}
+
+    async def record(self, passage: Passage, attempt: int = 1) -> Take:
+        """A model's failure is this take's flaw, so that it costs no other line."""
+        model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
+        try:
+            kept = await self._work.keep(model, key, lambda: self._make(model, passage, int(key[:8], 16)))
+        except OutOfMemory:
+            raise  # the studio makes room and runs the job again
+        except ModelError as error:
+            return Take(passage, key, None, flaw=str(error))
+        was_cut, wav = kept[0], kept[1:]
+        if not (seconds := mix.wav_seconds(wav)):
+            return Take(passage, key, None, flaw=SILENT)
+        file = self._folder / take_name(self._numbers[passage], key)
+        await asyncio.to_thread(file.write_bytes, wav)
+        return Take(passage, key, file, seconds, NEVER_STOPPED if was_cut else "")
+
+    async def _make(self, model: SpeechModel, passage: Passage, seed: int) -> bytes:
+        """A byte that says whether the model was cut off, and the tidied WAV: an edit then only copies it."""
+        limit = max_seconds(passage, self._request.options.style.pace)
+        wav = await self._ask(model, passage, limit, seed)
+        # A model stops at its limit without saying so, and may count it in whole tokens.
+        was_cut = mix.wav_seconds(wav) >= limit - model.family.token_seconds
+        return bytes([was_cut]) + await asyncio.to_thread(mix.tidy_line, wav, limit, self._request.rate)
+
+    async def _ask(self, model: SpeechModel, passage: Passage, limit: float, seed: int) -> bytes:
+        if self._failures[model] >= _FAILURES_IN_A_ROW:
+            raise self._last_error[model]
+        weight = _FAILURES_IN_A_ROW  # a model that cannot start will not start for the next line either
+        try:
+            async with self._work.turn(model, model.family.client) as speaker:
+                weight = 1
+                wav = await self._say(speaker, passage, limit, seed)
+        except ModelError as error:
+            self._failures[model] += weight
+            self._last_error[model] = error
+            raise
+        self._failures[model] = 0
+        return wav
+
+    async def _say(self, speaker: SpeechClient, passage: Passage, limit: float, seed: int) -> bytes:
+        options = self._request.options
+        if not options.podcast:
+            (line,) = passage
+            return await speaker.speak(line.text, self._references[line.speaker], options.style, limit, seed)
+        names = list(self._references)
+        turns = [
+            (names.index(name), join_lines(line.text for line in lines))
+            for name, lines in groupby(passage, key=lambda line: line.speaker)
+        ]
+        return await speaker.converse(turns, list(self._references.values()), options.style, limit)
+
+    def _key(self, passage: Passage, attempt: int) -> str:
+        options = self._request.options
+        speakers = self._voices if options.podcast else [passage[0].speaker]
+        voices = [self._voices[speaker] for speaker in speakers]
+        cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
+        words = [(line.speaker, line.text, line.repeat, line.retakes) for line in passage]
+        described = to_json((cast, words, options.style.chosen, self._request.rate, attempt))
+        return hashlib.sha256(described).hexdigest()
+
+
+def max_seconds(passage: Passage, pace: float) -> float:
+    """Room for the slowest honest reading. A model that is asked to hurry may not."""
+    return 2 * sum(expected_seconds(line.text) for line in passage) / min(pace, 1) + 2 + len(passage)

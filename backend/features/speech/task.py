@@ -1,0 +1,105 @@
+"""Speaks a script line by line, and checks it while the next lines are spoken."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+
+from backend.errors import ModelError
+from backend.features.speech.checker import Checker
+from backend.features.speech.finish import finish
+from backend.features.speech.listening import in_batches
+from backend.features.speech.references import prepare
+from backend.features.speech.request import SpeechRequest
+from backend.features.speech.synthesizer import Synthesizer, Take
+from backend.jobs.job import File, Result
+from backend.jobs.work import Work
+from backend.media import loudness
+
+
+async def speak(request: SpeechRequest, work: Work) -> Result:
+    def offer(takes: list[Take]) -> None:
+        work.publish(Result(tuple(File(take.file.name, "take") for take in takes if take.file)))
+
+    takes, notes = await record(request, work.folder, work, offer)
+    failure = missing_lines(takes)
+    if not any(take.file for take in takes):
+        raise ModelError(failure)
+    work.report("Joining the lines")
+    result = await finish(request, takes, notes, work)
+    if failure:
+        work.publish(result)
+        raise ModelError(failure)
+    return result
+
+
+OnTakes = Callable[[list[Take]], None]
+
+
+async def record(
+    request: SpeechRequest, folder: Path, work: Work, on_takes: OnTakes = lambda _: None
+) -> tuple[list[Take], list[str]]:
+    """The best take of each passage, in `folder`, and what the user should know.
+
+    `on_takes` gets the takes so far whenever they change.
+    """
+    work.spawn(asyncio.to_thread(loudness.preload))  # while the first model loads
+    voices = dict.fromkeys(voice for _, voice in request.cast)
+    prepared = {voice: await prepare(voice, request, work) for voice in voices}
+    synthesizer = Synthesizer(
+        request, {voice: found.reference for voice, found in prepared.items()}, folder, work
+    )
+    checker = Checker(request, synthesizer, work)
+    progress = _Progress(request, work, on_takes)
+    batches = in_batches(_first_takes(request, synthesizer, progress, work))
+    async for best in work.each(batches, checker.best_takes, work.registry.listener()):
+        progress.settle(best)
+    voice_notes = [f"{voice.name}: {note}" for voice, found in prepared.items() for note in found.notes]
+    return progress.takes, [*request.notes, *voice_notes, *checker.notes]
+
+
+def missing_lines(takes: list[Take]) -> str:
+    """Why some lines have no sound. Empty if all have."""
+    failed = [take for take in takes if take.file is None]
+    if len(failed) in (0, len(takes)):
+        return failed[0].flaw if failed else ""
+    missing, total = (sum(len(take.passage) for take in group) for group in (failed, takes))
+    return f"{missing} of {total} lines could not be spoken. {failed[0].flaw}"
+
+
+class _Progress:
+    def __init__(self, request: SpeechRequest, work: Work, on_takes: OnTakes) -> None:
+        self.takes: list[Take] = []
+        self._settled = 0
+        self._request, self._work, self._on_takes = request, work, on_takes
+        work.report("Speaking the first line", 0)
+
+    def add(self, take: Take) -> None:
+        self.takes.append(take)
+        self._show()
+
+    def settle(self, best: list[Take]) -> None:
+        self.takes[self._settled : self._settled + len(best)] = best
+        self._settled += len(best)
+        self._show()
+
+    def _show(self) -> None:
+        spoken, total = len(self.takes), len(self._request.passages)
+        detail, done = f"Spoken {spoken} of {total}", float(spoken)
+        if self._request.options.check:
+            detail, done = f"{detail}, checked {self._settled}", (spoken + self._settled) / 2
+        self._work.report(detail, done / total)
+        self._on_takes(self.takes)
+
+
+async def _first_takes(
+    request: SpeechRequest, synthesizer: Synthesizer, progress: _Progress, work: Work
+) -> AsyncIterator[Take]:
+    first, *rest = request.passages
+    # Somebody is waiting to hear the first line, so it has the machine to itself.
+    opening = await synthesizer.record(first)
+    progress.add(opening)
+    yield opening
+    widest = max((voice.model for _, voice in request.cast), key=lambda model: model.slots)
+    async for take in work.each(rest, synthesizer.record, widest):
+        progress.add(take)
+        yield take

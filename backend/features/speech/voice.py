@@ -1,0 +1,121 @@
+"""A voice to speak in: a stock one, or a clone of a clip or an embedding."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from backend.errors import Refused
+from backend.features.speech.sentences import clean, expected_seconds, is_speakable
+from backend.media.reference import Findings, examine
+from backend.models.registry import STOCK, Registry, families_for
+from backend.models.roles.speech import Embedding, SpeechFamily, SpeechModel
+from backend.settings import Settings
+
+STOCK_VOICES, DEFAULT_VOICE = STOCK.featured, STOCK.default  # the first with their labels
+_MAX_TRANSCRIPT = 20_000  # characters
+_WHOLE_SECONDS = 30  # a longer clip is cut, and its transcript with it
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What a clone is made from, whichever model makes it: a clip or an embedding."""
+
+    version: str  # a digest of the rest; all that is cached about a voice is filed under it
+    clip: Path | None = None
+    transcript: str = ""
+    embedding: Embedding = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Voice:
+    name: str
+    model: SpeechModel
+    sample: Sample | None = None  # None for a stock voice
+
+    @property
+    def can(self) -> SpeechFamily:
+        return self.model.family
+
+
+@dataclass(frozen=True)
+class ReferenceRequest:
+    """Trim a clip as the cloning model would have it, and write down what is said in it."""
+
+    kind: ClassVar = "ReferenceRequest"
+    clip: Path
+    warnings: tuple[str, ...]
+    longest: float  # seconds
+
+    @property
+    def title(self) -> str:
+        return self.clip.name
+
+
+def make_sample(
+    settings: Settings,
+    clip: Path | None = None,
+    transcript: str = "",
+    embedding: Embedding = (),
+    *,
+    consent: bool,
+) -> Sample:
+    if clip and embedding:
+        raise Refused("A voice comes from a clip or from an embedding, not both; remove one of them.")
+    if not clip and not embedding:
+        raise Refused("There is nothing to clone; record or upload a clip of the voice.")
+    if not consent:
+        raise Refused("Cloning a voice needs its speaker's consent; confirm that you have it.")
+    if not clip:
+        if transcript.strip():
+            raise Refused("A transcript needs its clip; add the clip, or clear the transcript.")
+        return Sample(hashlib.sha256(json.dumps(embedding).encode()).hexdigest(), embedding=embedding)
+    findings = _examine(clip, settings)
+    words = _transcript(transcript, findings.seconds)
+    version = hashlib.sha256((findings.digest + words).encode()).hexdigest()
+    return Sample(version, clip, words, warnings=findings.warnings)
+
+
+def _examine(clip: Path, settings: Settings) -> Findings:
+    if clip.is_file() and clip.stat().st_size > settings.max_upload_gb * 1e9:
+        raise Refused(f"{clip.name} is over the limit of {settings.max_upload_gb:g} GB; give a shorter clip.")
+    return examine(clip)
+
+
+def _transcript(text: str, clip_seconds: float) -> str:
+    if len(text) > _MAX_TRANSCRIPT:
+        raise Refused(f"The transcript is over {_MAX_TRANSCRIPT:,} characters; give only its beginning.")
+    words = clean(text)
+    if clip_seconds <= _WHOLE_SECONDS and expected_seconds(words) > 2.5 * clip_seconds + 2:
+        raise Refused(
+            f"The transcript is too long for a clip of {clip_seconds:.0f} s; "
+            "give only the words that are said in the clip."
+        )
+    return words if is_speakable(words) else ""
+
+
+def stock_voice(registry: Registry, name: str | None = None) -> Voice:
+    model = registry.stock_voice(name)
+    if registry.settings.public and model.name not in STOCK.featured:
+        raise Refused(
+            f"This studio has no voice called {model.name}; choose from {', '.join(STOCK.featured)}."
+        )
+    return Voice(model.name, model)
+
+
+def cloned_voice(registry: Registry, sample: Sample, name: str = "Your clip") -> Voice:
+    model = registry.clone().required()
+    if sample.embedding and not model.family.encoder:
+        able = " or ".join(family.label for family in families_for("clone") if family.encoder)
+        raise Refused(
+            f"{model.family.label} cannot speak from an embedding; use a clip, "
+            f"or run {able} on a GPU or through QUARTET_CLONE_URL."
+        )
+    return Voice(name, model, sample)
+
+
+def reference_request(registry: Registry, clip: Path) -> ReferenceRequest:
+    longest = registry.clone().family.longest_reference
+    return ReferenceRequest(clip, _examine(clip, registry.settings).warnings, longest)

@@ -1,0 +1,36 @@
+"""One straight-line async function for each kind of job, found by its request's type."""
+
+from backend.features.clip.request import NarratedClip
+from backend.features.clip.task import produce
+from backend.features.prompts.completion import Completion
+from backend.features.prompts.speech import SpokenTokens
+from backend.features.prompts.task import complete, speak_tokens, transcribe_hinted
+from backend.features.prompts.transcript import HintedTranscription
+from backend.features.speech.references import transcribe_reference
+from backend.features.speech.request import SpeechRequest
+from backend.features.speech.task import speak
+from backend.features.speech.voice import ReferenceRequest
+from backend.features.transcription.captioning import Captioning
+from backend.features.transcription.question import Question, answer
+from backend.features.transcription.request import Transcription
+from backend.features.transcription.task import caption, transcribe
+from backend.features.visual.expansion import Expansion, expand
+from backend.features.visual.generation import Generation
+from backend.features.visual.pan_zoom import PanZoom, pan_and_zoom
+from backend.features.visual.task import generate
+from backend.jobs.work import Tasks
+
+TASKS: Tasks = {
+    Generation: generate,
+    PanZoom: pan_and_zoom,
+    Expansion: expand,
+    NarratedClip: produce,
+    SpeechRequest: speak,
+    ReferenceRequest: transcribe_reference,
+    Transcription: transcribe,
+    Captioning: caption,
+    Question: answer,
+    Completion: complete,
+    SpokenTokens: speak_tokens,
+    HintedTranscription: transcribe_hinted,
+}

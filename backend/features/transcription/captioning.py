@@ -1,0 +1,115 @@
+"""A request to write captions that already exist: opened from a file, or edited. It needs no model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from backend.errors import Refused
+from backend.features.transcription.options import OnVideo, Options, check_picture, language_code, style_name
+from backend.features.transcription.recording import Recording, recording
+from backend.features.transcription.request import Transcription, transcription
+from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.captions.reader import MOST_CUES, read_captions
+from backend.media.captions.writers import tidy
+from backend.media.transcript import Segment, Transcript
+from backend.models.registry import Registry
+
+_LONGEST_CUE = 2000  # characters
+_LATEST = 100 * 3600
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The captions of one recording."""
+
+    name: str  # what its files are called
+    transcript: Transcript
+    recording: Recording | None = None
+    on_video: OnVideo = ""
+    player: Path | None = None  # a copy for browsers, if an earlier job has made one
+
+
+@dataclass(frozen=True)
+class Captioning:
+    kind: ClassVar = "Captioning"
+    drafts: tuple[Draft, ...]
+    style: str
+    playable: bool
+    earlier: Path | None = None  # the documents that these are edits of, which know the words' times
+
+    @property
+    def title(self) -> str:
+        return "Captions of " + ", ".join(draft.name for draft in self.drafts)
+
+    @property
+    def recordings(self) -> tuple[Recording | None, ...]:
+        return tuple(draft.recording for draft in self.drafts)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One recording's cues as a person left them in the editor."""
+
+    cues: tuple[Segment, ...]
+    on_video: OnVideo = ""
+
+
+def from_files(paths: Sequence[Path], options: Options, registry: Registry) -> Transcription | Captioning:
+    """Captions among the files are opened; without any, the recordings are transcribed."""
+    return (_opened if any(map(_is_captions, paths)) else transcription)(paths, options, registry)
+
+
+def _is_captions(path: Path) -> bool:
+    return path.suffix.lower() in (".srt", ".vtt")
+
+
+def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Captioning:
+    """One SRT or VTT file, with or without its recording."""
+    files = [path for path in paths if _is_captions(path)]
+    others = [path for path in paths if not _is_captions(path)]
+    if len(files) != 1 or len(others) > 1:
+        raise Refused("Captions open one file at a time; give one SRT or VTT, and at most one recording.")
+    source = recording(others[0], registry.settings, options.track) if others else None
+    check_picture(source, options.on_video)
+    cues = read_captions(files[0])
+    duration = (source and source.seconds) or max(cue.end for cue in cues)
+    transcript = Transcript(language_code(options.language), duration, cues)
+    draft = Draft(files[0].stem, transcript, source, options.on_video)
+    return Captioning((draft,), style_name(options.style), options.playable)
+
+
+def edited(
+    request: Transcription | Captioning, edits: Sequence[Edit], result: Callable[[str], Path]
+) -> Captioning:
+    """`result` finds a file of `request`'s job by name. `edits` has one entry for each of its documents."""
+    documents = result(DOCUMENTS)
+    earlier = read_documents(documents)
+    if len(edits) != len(earlier):
+        raise Refused("These edits belong to other captions; reload the page.")
+    drafts = []
+    for document, edit in zip(earlier, edits, strict=True):
+        source = request.recordings[document.source]
+        check_picture(source, edit.on_video)
+        transcript = replace(document.transcript, segments=_in_order(edit.cues))
+        player = result(document.player) if document.player else None
+        drafts.append(Draft(document.name, transcript, source, edit.on_video, player))
+    return Captioning(tuple(drafts), request.style, request.playable, documents)
+
+
+def _in_order(cues: Sequence[Segment]) -> tuple[Segment, ...]:
+    """A cue whose text is gone is deleted."""
+    if len(cues) > MOST_CUES:
+        raise Refused(f"There are over {MOST_CUES:,} captions; split the recording into parts.")
+    kept = [Segment(cue.start, cue.end, tidy(cue.text)) for cue in cues if cue.text.strip()]
+    for cue in kept:
+        _check(cue)
+    return tuple(sorted(kept, key=lambda cue: cue.start))
+
+
+def _check(cue: Segment) -> None:
+    which = f'The caption "{cue.one_line[:30]}"'
+    if not 0 <= cue.start < cue.end < _LATEST:
+        raise Refused(f"{which} must end after it starts; correct its times.")
+    if len(cue.text) > _LONGEST_CUE:
+        raise Refused(f"{which} is over the limit of {_LONGEST_CUE} characters; split it.")

@@ -1,0 +1,128 @@
+"""Gathers a job's transcripts, and writes every file that comes of them."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from backend.errors import Refused
+from backend.features.file_names import file_stem
+from backend.features.transcription.captioning import Draft
+from backend.features.transcription.recording import Recording
+from backend.files import link
+from backend.jobs.job import File, Part, Result
+from backend.jobs.outcome import is_disk_full
+from backend.jobs.work import Work
+from backend.media import playable
+from backend.media.captions import on_video
+from backend.media.captions.document import DOCUMENTS, Document, write_documents
+from backend.media.captions.shaping import overlap_warning, reading_warning, style_for
+from backend.media.captions.writers import WRITERS, txt
+from backend.media.ffmpeg import FfmpegError
+from backend.media.transcript import Transcript, clock
+
+_PARTS: dict[str, Part] = {".txt": "main", ".srt": "captions", ".vtt": "captions", ".json": "report"}
+
+
+class Exporter:
+    """Publishes after each step, so whatever is finished outlasts a cancel or a failure."""
+
+    def __init__(self, work: Work, style: str, playable: bool) -> None:
+        self._work, self._style, self._playable = work, style, playable
+        self.notes: list[str] = []
+        self._documents: list[Document] = []
+        self._texts: list[str] = []
+        self._players: dict[int, str] = {}
+
+    def result(self) -> Result:
+        names = (name for document in self._documents for name in document.files)
+        files = tuple(File(name, _PARTS.get(Path(name).suffix, "video")) for name in names)
+        return Result(files, "\n".join(self._texts).strip(), tuple(self.notes))
+
+    def preview(self, unfinished: Transcript) -> None:
+        self._work.publish(replace(self.result(), text=txt(unfinished).strip()))
+
+    async def prepare_player(self, number: int, recording: Recording, made: Path | None = None) -> None:
+        """`made` is the copy that an earlier job wrote."""
+        if not self._playable:
+            return
+        name = f"editor/{number}{playable.suffix(recording.media)}"
+        target = self._work.folder / name
+        target.parent.mkdir(exist_ok=True)
+        target.unlink(missing_ok=True)  # a replayed job may find a link to its input here
+        try:
+            if made:
+                await asyncio.to_thread(link, made, target)
+            else:
+                await playable.write(recording.path, recording.media, recording.track, target)
+            self._players[number] = name
+        except FfmpegError:
+            self.notes.append(f"{recording.path.name} cannot be played here; the captions are not affected.")
+
+    async def add(self, number: int, draft: Draft) -> int:
+        """Writes its text files, and returns its place among the documents."""
+        stem = file_stem(draft.name, taken=[document.name for document in self._documents])
+        transcript, media = draft.transcript, draft.recording and draft.recording.media
+        style = style_for(transcript.language, self._style)
+        document = Document(
+            stem,
+            number,
+            transcript,
+            files=tuple(f"{stem}.{suffix}" for suffix in WRITERS),
+            fastest=style.fastest,
+            player=self._players.get(number),
+            shows_picture=bool(media and playable.shows_picture(media)),
+            is_video=bool(media and media.picture),
+        )
+        await asyncio.to_thread(self._write_texts, document)
+        self._documents.append(document)
+        self._texts.append(txt(transcript))
+        warnings = reading_warning(transcript.segments, style), overlap_warning(transcript.segments)
+        self.notes += [f"{stem}: {warning}" for warning in warnings if warning]
+        await self._publish()
+        return len(self._documents) - 1
+
+    async def put_on_video(self, place: int, draft: Draft) -> None:
+        document, recording = self._documents[place], draft.recording
+        if not (draft.on_video and recording and document.transcript.segments):
+            return
+        try:
+            make = self._burn if draft.on_video == "burned" else self._add_track
+            video = await make(document, recording)
+        except FfmpegError as error:
+            if is_disk_full(error):
+                raise
+            other = "add a soft track" if draft.on_video == "burned" else "burn them in"
+            raise Refused(
+                f"The captions could not be put on {recording.path.name} ({error}); {other}."
+            ) from error
+        self._documents[place] = replace(document, files=(*document.files, video.name))
+        await self._publish()
+
+    async def _add_track(self, document: Document, recording: Recording) -> Path:
+        self._work.report("Adding the caption track")
+        suffix = on_video.soft_suffix(recording.path, recording.media)
+        target = self._work.folder / f"{document.name}.captioned{suffix}"
+        await on_video.add_track(recording.path, document.transcript, target, self._work.scratch)
+        return target
+
+    async def _burn(self, document: Document, recording: Recording) -> Path:
+        work, transcript = self._work, document.transcript
+        seconds = max(recording.seconds or 0, transcript.duration)
+        target = work.folder / f"{document.name}.burned.mp4"
+
+        def report(done: float) -> None:
+            work.report(f"Burning in the captions, {clock(done)} of {clock(seconds)}", done / seconds)
+
+        style = style_for(transcript.language, self._style)
+        await on_video.prepare_burning(transcript.segments, style, recording.media, work.scratch)
+        await on_video.burn(recording.path, recording.track, seconds, target, work.scratch, report)
+        return target
+
+    def _write_texts(self, document: Document) -> None:
+        for suffix, write in WRITERS.items():
+            path = self._work.folder / f"{document.name}.{suffix}"
+            path.write_text(write(document.transcript), encoding="utf-8")
+
+    async def _publish(self) -> None:
+        await asyncio.to_thread(write_documents, self._work.folder / DOCUMENTS, self._documents)
+        self._work.publish(self.result())

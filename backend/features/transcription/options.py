@@ -1,0 +1,51 @@
+"""What a person may choose, before any of it is checked. Page, command and API all fill this in."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from backend.errors import Refused
+from backend.features.transcription.recording import Recording
+from backend.media.captions.shaping import STYLES
+from backend.media.languages import LANGUAGES
+
+OnVideo: TypeAlias = Literal["", "soft", "burned"]
+Sampling: TypeAlias = tuple[tuple[str, int | float], ...]  # vLLM's own parameters, already checked
+
+# Codes that Whisper spells differently from the standard.
+_ALIASES = {"jv": "jw", "nb": "no", "iw": "he", "fil": "tl", "mandarin": "zh"}
+_CODES = {name.lower(): code for code, name in LANGUAGES.items()} | _ALIASES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    model: str | None = None
+    language: str = ""  # a code or an English name; empty means detect it
+    names: str = ""  # and jargon
+    translate: bool = False
+    track: int | None = None  # from 1
+    word_times: bool = True
+    style: str = ""  # empty means the language's own
+    on_video: OnVideo = ""
+    playable: bool = False  # keep a copy that a browser plays
+    sampling: Sampling = ()
+
+
+def language_code(given: str) -> str:
+    """Takes "pt", "pt-BR" or "Portuguese"."""
+    name = given.strip().lower().replace("_", "-").partition("-")[0]
+    code = "" if name == "auto" else _CODES.get(name, name)
+    if code and code not in LANGUAGES:
+        raise Refused(f'"{given[:40]}" is not a language that Whisper knows; give a code such as en or es.')
+    return code
+
+
+def style_name(given: str) -> str:
+    if given and given not in STYLES:
+        raise Refused(f'There is no caption style "{given[:40]}"; choose one of {", ".join(STYLES)}.')
+    return given
+
+
+def check_picture(recording: Recording | None, on_video: OnVideo) -> None:
+    if on_video and not (recording and recording.media.picture):
+        what = f"{recording.path.name} has no picture" if recording else "There is no video"
+        raise Refused(f"{what} to put captions on; give a video, or ask for a caption file instead.")

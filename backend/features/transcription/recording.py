@@ -1,0 +1,82 @@
+"""A file that is known to hold sound within the host's limits, and its decoding for a task."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from backend.errors import Refused
+from backend.media import audio
+from backend.media.audio import SPEECH_RATE, Samples, choose_track
+from backend.media.probe import Media, measure, probe
+from backend.media.transcript import clock
+from backend.settings import Settings
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    media: Media
+    track: int  # from 0
+    seconds: float | None  # by the file's own word; the decoder has the last one
+
+
+def recording(path: Path, settings: Settings, track: int | None = None) -> Recording:
+    """`track` counts from 1, as people do. None means the file's default."""
+    if path.is_file():
+        check_size(path.name, path.stat().st_size, settings)
+    media = probe(path)
+    chosen = choose_track(path, media, None if track is None else track - 1)
+    seconds = media.duration or measure(path, chosen, at_most=settings.max_audio_hours * 3600 + 1)
+    check_length(path.name, seconds or 0, settings)
+    return Recording(path.absolute(), media, chosen, seconds)
+
+
+def check_size(name: str, size: int, settings: Settings) -> None:
+    if size > settings.max_upload_gb * 1e9:
+        raise Refused(
+            f"{name} is over the limit of {settings.max_upload_gb:g} GB; send its sound alone, or in parts."
+        )
+
+
+def check_length(name: str, seconds: float, settings: Settings) -> None:
+    hours = settings.max_audio_hours
+    if seconds > hours * 3600:
+        limit = f"{hours:g} hours" if hours > 1 else f"{hours * 60:g} minutes"
+        raise Refused(f"{name} is longer than the limit of {limit}; split it into shorter parts.")
+
+
+Part = TypeVar("Part")
+
+
+class Decoder:
+    def __init__(self, recording: Recording, settings: Settings) -> None:
+        self.recording, self._settings = recording, settings
+        self.seconds = 0.0  # decoded so far
+
+    @contextmanager
+    def cut_by(self, cut: Callable[[Iterable[Samples]], Iterator[Part]]) -> Iterator[AsyncIterator[Part]]:
+        """Decodes only as far as the parts are asked for, so memory does not grow with length."""
+        recording = self.recording
+        with audio.stream(recording.path, recording.media, recording.track) as blocks:
+            yield _in_thread(cut(self._counted(blocks)))
+
+    def progress(self, done: float) -> tuple[str, float | None]:
+        """Such as "12:30 of 40:00", and that as a fraction."""
+        if not (total := self.recording.seconds):
+            return clock(done), None
+        total = max(total, self.seconds)
+        return f"{clock(done)} of {clock(total)}", min(done / total, 1)
+
+    def _counted(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+        for block in blocks:
+            self.seconds += len(block) / SPEECH_RATE
+            check_length(self.recording.path.name, self.seconds, self._settings)
+            yield block
+
+
+async def _in_thread(parts: Iterator[Part]) -> AsyncIterator[Part]:
+    while (part := await asyncio.to_thread(next, parts, None)) is not None:
+        yield part

@@ -1,0 +1,119 @@
+"""A request for the transcripts of one or more recordings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from backend.errors import Refused
+from backend.features.transcription.options import (
+    OnVideo,
+    Options,
+    Sampling,
+    check_picture,
+    language_code,
+    style_name,
+)
+from backend.features.transcription.recording import Recording, recording
+from backend.media.languages import LANGUAGES
+from backend.models.registry import Registry
+from backend.models.roles.transcription import Transcriber, TranscriberFamily
+
+MOST_FILES = 200
+
+
+@dataclass(frozen=True)
+class Transcription:
+    kind: ClassVar = "Transcription"
+    recordings: tuple[Recording, ...]
+    skipped: tuple[str, ...]  # why each other file was left out
+    model: Transcriber
+    language: str
+    names: str
+    translate: bool
+    word_times: bool
+    style: str
+    on_video: OnVideo
+    playable: bool
+    sampling: Sampling = ()
+
+    @property
+    def title(self) -> str:
+        return ", ".join(recording.path.name for recording in self.recordings)
+
+    def model_for(self, language: str, registry: Registry) -> Transcriber:
+        """The `whisper` role takes over when the language turns out to be none of the model's own."""
+        is_foreign = self.model.role == "voxtral" and language not in self.model.family.languages
+        return registry.whisper() if is_foreign else self.model
+
+
+def transcription(paths: Sequence[Path], options: Options, registry: Registry) -> Transcription:
+    language = language_code(options.language)
+    model = _model(options, language, registry)
+    names = _names(options.names, model)
+    recordings, skipped = _recordings(paths, options, registry)
+    chosen = {"model": model, "language": language, "names": names, "style": style_name(options.style)}
+    given: dict[str, Any] = {
+        name: value for name, value in (vars(options) | chosen).items() if name != "track"
+    }
+    return Transcription(recordings, skipped, **given)
+
+
+def end_of_hint(prompt: str, registry: Registry) -> str:
+    """Programs send the whole transcript so far, knowing that OpenAI reads only its end."""
+    most = registry.whisper().family.hint_bytes
+    return " ".join(prompt.split()).encode(errors="ignore")[-most:].decode(errors="ignore")
+
+
+def _recordings(
+    paths: Sequence[Path], options: Options, registry: Registry
+) -> tuple[tuple[Recording, ...], tuple[str, ...]]:
+    """One bad file does not hold up the rest."""
+    if not paths:
+        raise Refused("There is nothing to transcribe; add a sound or video file, or record one.")
+    if len(paths) > MOST_FILES:
+        raise Refused(f"{len(paths)} files are over the limit of {MOST_FILES}; send them in smaller batches.")
+    good, skipped = [], []
+    for path in paths:
+        try:
+            found = recording(path, registry.settings, options.track)
+            check_picture(found, options.on_video)
+            good.append(found)
+        except Refused as refusal:
+            skipped.append(str(refusal))
+    if not good:
+        raise Refused(" ".join(skipped))
+    return tuple(good), tuple(skipped)
+
+
+def _names(given: str, model: Transcriber) -> str:
+    """A list of one name a line reads to a model as a list with commas does."""
+    lines = given.encode(errors="ignore").decode().splitlines()
+    names = ", ".join(filter(None, (" ".join(line.split()).rstrip(",") for line in lines)))
+    if len(names.encode()) > (most := model.family.hint_bytes):
+        raise Refused(
+            f"The names and jargon are over {model.family.label}'s limit of {most} bytes "
+            f"(about {most * 3 // 20} words); keep those that it gets wrong."
+        )
+    return names
+
+
+def _model(options: Options, language: str, registry: Registry) -> Transcriber:
+    model = registry.transcriber(options.model).required()
+    if lack := _lack(model.family, options, language):
+        other = registry.whisper().required()
+        if options.model:
+            cure = f"choose a {other.family.label} model, or leave the model out"
+            raise Refused(f"{model.family.label} {lack}; {cure}.")
+        model = other
+    if options.translate and not model.family.translates(model.name):
+        raise Refused(f"{model} was not trained to translate; use a model such as {model.family.default}.")
+    return model
+
+
+def _lack(can: TranscriberFamily, options: Options, language: str) -> str | None:
+    if language and language not in can.languages:
+        return f"does not know {LANGUAGES[language]}"
+    if options.names.strip() and not can.hint_bytes:
+        return "ignores names and jargon"
+    return "does not translate a transcript" if options.translate and not can.translating else None

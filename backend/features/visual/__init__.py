@@ -1,0 +1,1 @@
+"""Images and video: generated, or a pan and zoom over a photo."""

@@ -1,0 +1,197 @@
+"""A request for a generated image or video, with every value settled."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from backend.errors import Refused
+from backend.features.visual import caption, framing, parameters, structured
+from backend.features.visual.options import MAX_SEED, Framing, VisualOptions
+from backend.media import pictures
+from backend.media.pictures import Size
+from backend.models.roles.visual import Abilities, Output, VisualModel
+from backend.models.roles.visual_client import DiffusionParams
+
+Mode = Literal["t2i", "t2v", "ti2v"]
+
+
+@dataclass(frozen=True)
+class Generation:
+    kind: ClassVar = "Generation"
+    model: VisualModel
+    mode: Mode
+    prompt: str
+    negative_prompt: str | None
+    width: int
+    height: int
+    num_frames: int
+    fps: int
+    steps: int
+    guidance: float
+    shift: float | None
+    seeds: tuple[int, ...]  # one for each variation
+    picture: Path | None
+    extends: Path | None  # a clip to continue from its last frame
+    notes: tuple[str, ...]  # where the result will differ from what was typed
+    options: VisualOptions
+
+    @property
+    def size(self) -> Size:
+        return self.width, self.height
+
+    @property
+    def can(self) -> Abilities:
+        return self.model.family.outputs[self.options.output]
+
+    @property
+    def title(self) -> str:
+        return (
+            "Structured prompt"
+            if structured.is_json(self.options.prompt)
+            else " ".join(self.options.prompt.split())
+        )
+
+    def call(self, seed: int) -> DiffusionParams:
+        length = (None, None) if self.mode == "t2i" else (self.num_frames, self.fps)
+        sampling = self.steps, self.guidance, self.shift, seed
+        return DiffusionParams(
+            self.prompt, self.negative_prompt, "{}x{}".format(*self.size), *sampling, *length
+        )
+
+    def parameters(self, seed: int) -> parameters.Parameters:
+        """What makes this one variation again."""
+        options = self.options.model_copy(update={"seed": seed, "variations": 1})
+        return parameters.Parameters(
+            **{**vars(self), "model": self.model.name, "seed": seed, "options": options}
+        )
+
+
+def normalize(
+    options: VisualOptions, model: VisualModel, references: Sequence[Path] = (), extends: Path | None = None
+) -> Generation:
+    """As in LingBot, a structured prompt's own size, rate and length outrank the form's."""
+    can = model.family.outputs[options.output]
+    _check_controls(options, model, can)
+    mode = _mode(options.output, len(references) + bool(extends))
+    picture = references[0] if references else None
+    given = structured.parse(options.caption or options.prompt)
+    inline = given.framing if given else Framing()
+    size, fps = _size(options, inline, can, picture), inline.fps or options.fps or can.fps
+    if extends:
+        size, fps = _format_of(extends, can)
+    if mode == "ti2v" and max(size) > min(size) * can.max_picture_ratio:
+        raise Refused("That size is too thin to start from a picture; choose one closer to a square.")
+    prompt = _prompt(options, given, can)
+    return Generation(
+        model=model,
+        mode=mode,
+        prompt=prompt,
+        negative_prompt=_negative_prompt(options, prompt, can),
+        width=size[0],
+        height=size[1],
+        num_frames=_one_frame(options, inline) if mode == "t2i" else _frames(options, inline, fps, can),
+        fps=fps,
+        steps=options.steps or can.presets[options.quality].steps,
+        guidance=can.guidance if options.guidance is None else options.guidance,
+        shift=options.shift or can.shift,
+        seeds=_seeds(options),
+        picture=picture,
+        extends=extends,
+        notes=_notes(options, given, extending=bool(extends)),
+        options=options,
+    )
+
+
+def _check_controls(options: VisualOptions, model: VisualModel, can: Abilities) -> None:
+    if options.shift and not can.shift:
+        raise Refused(f"{model} has no shift; leave it out.")
+    if options.negative_prompt and not can.negative:
+        raise Refused(f"{model} takes no negative prompt; leave it out.")
+    if options.steps and options.steps > can.max_steps:
+        raise Refused(f"{options.steps} steps are too many; ask for 1 to {can.max_steps}.")
+
+
+def _mode(output: Output, references: int) -> Mode:
+    if output == "image" and references:
+        raise Refused("An image is made from text alone; remove the picture, or make a video from it.")
+    if references > 1:
+        raise Refused(f"A video starts from one picture or clip, not {references}; keep one.")
+    return "t2i" if output == "image" else "ti2v" if references else "t2v"
+
+
+def _size(options: VisualOptions, inline: Framing, can: Abilities, picture: Path | None) -> Size:
+    ratio = framing.nearest_ratio(pictures.measure(picture)) if picture else can.ratio
+    if inline.has_size:
+        return framing.prompt_size(inline, can)
+    return framing.asked_size(options, can.presets[options.quality].resolution, ratio, can)
+
+
+def _format_of(clip: Path, can: Abilities) -> tuple[Size, int]:
+    made = parameters.read(clip)
+    if not made or made.mode not in ("t2v", "ti2v"):
+        raise Refused(f"{clip.name} is not a video that Quartet generated; start from a picture instead.")
+    # A file's tags are anyone's word, so they pass the same rules as a form.
+    found = Framing.read({"size": (made.width, made.height), "fps": made.fps}, "The clip's")
+    return framing.prompt_size(found, can), made.fps
+
+
+def _one_frame(options: VisualOptions, inline: Framing) -> int:
+    if any(framing.seconds_of(source) or (source.num_frames or 1) > 1 for source in (options, inline)):
+        raise Refused("An image has no length; remove seconds, duration and num_frames, or make a video.")
+    return 1
+
+
+def _frames(options: VisualOptions, inline: Framing, fps: int, can: Abilities) -> int:
+    seconds = framing.seconds_of(inline) or framing.seconds_of(options)
+    count = inline.num_frames or options.num_frames or (int(seconds * fps) if seconds else can.frames)
+    return can.round_up_frames(framing.checked_frames(count, fps))
+
+
+def _seeds(options: VisualOptions) -> tuple[int, ...]:
+    first = secrets.randbelow(2**31) if options.seed in (None, -1) else options.seed or 0
+    return tuple((first + index) % (MAX_SEED + 1) for index in range(options.variations))
+
+
+def _prompt(options: VisualOptions, given: structured.Structured | None, can: Abilities) -> str:
+    if given:
+        text = structured.compact(given.caption) if can.structured else caption.flatten(given.caption)
+    elif options.caption:
+        text = options.caption.strip()
+    elif options.prompt:
+        text = structured.compact(caption.build(options)) if can.structured else caption.prose(options)
+    else:
+        text = ""
+    if not text:
+        raise Refused(f"The prompt is empty; describe the {options.output} in a sentence.")
+    return caption.as_text(text)
+
+
+def _negative_prompt(options: VisualOptions, prompt: str, can: Abilities) -> str | None:
+    if options.negative_prompt:
+        return caption.as_text(options.negative_prompt)
+    return caption.negative_for(prompt, can) if can.negative else None
+
+
+def _notes(options: VisualOptions, given: structured.Structured | None, extending: bool) -> tuple[str, ...]:
+    inline = given.framing if given else Framing()
+    ignores_look = (
+        given
+        and not options.caption
+        and any((options.style, options.shot, options.angle, options.light, options.camera))
+    )
+    frames_win = options.num_frames and not inline.num_frames and (options.seconds or inline.has_length)
+    unused = ", ".join(given.unused) if given else ""
+    notes = {
+        "Your edited caption is used, not the prompt and the look controls.": options.caption,
+        "A structured prompt is used as it is, without the look controls.": ignores_look,
+        "An extension keeps its clip's size and frame rate.": extending,
+        "The size comes from the structured prompt.": inline.has_size and not extending,
+        "LingBot reads its ratio as height:width.": inline.ratio not in (None, "1:1") and not extending,
+        "The frame rate comes from the structured prompt.": inline.fps and options.fps and not extending,
+        "The length comes from the structured prompt.": inline.has_length and not frames_win,
+        "Frames outrank seconds.": frames_win,
+        f"LingBot ignores these fields beside the caption: {unused}.": unused,
+    }
+    return tuple(note for note, applies in notes.items() if applies)

@@ -1,0 +1,89 @@
+"""The one entry to these rules: picks the model, and holds the request to this host's card and limits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from backend.errors import Refused
+from backend.features.visual import framing, generation, pan_zoom, structured
+from backend.features.visual.generation import Generation
+from backend.features.visual.options import Framing, VisualOptions
+from backend.features.visual.pan_zoom import PanZoom
+from backend.media.pictures import Size
+from backend.models.registry import Registry
+from backend.models.roles.visual import Output, VisualModel
+from backend.settings import Settings
+
+Request = Generation | PanZoom
+_SHORTEST = 9  # frames
+
+
+def normalize(
+    options: VisualOptions,
+    registry: Registry,
+    references: Sequence[Path] = (),
+    extends: Path | None = None,
+    model_name: str | None = None,
+    dry_run: bool = False,
+) -> Request:
+    """A dry run answers for the model named, even on a machine that could not run it."""
+    request: Request
+    if options.pan_zoom:
+        request = pan_zoom.normalize(options, [*references, extends] if extends else references)
+    else:
+        if dry_run and (model_name or options.output == "video"):
+            registry = replace(registry, has_vllm=True)
+        model = model_for(options.output, model_name, registry).required()
+        request = generation.normalize(options, model, references, extends)
+        if registry.card_gib and model.pool == "gpu" and not dry_run:
+            request = _suited_to_card(request, registry.card_gib)
+    _check_limits(request, registry.settings)
+    return request
+
+
+def model_for(output: Output, name: str | None, registry: Registry) -> VisualModel:
+    return registry.video(name) if output == "video" else registry.image(name)
+
+
+def _check_limits(request: Request, settings: Settings) -> None:
+    limits = {
+        "megapixels": (request.width * request.height / 1e6, settings.max_megapixels),
+        "frames": (request.num_frames, settings.max_frames),
+        "steps": (request.steps if isinstance(request, Generation) else 0, settings.max_steps),
+    }
+    for unit, (asked, limit) in limits.items():
+        if limit and asked > limit:
+            raise Refused(f"That is {round(asked, 2):g} {unit}; this studio allows at most {limit:g}.")
+
+
+def _suited_to_card(request: Generation, card_gib: float) -> Generation:
+    """The figures are estimates, so what a person chose is never refused or changed."""
+    family = request.model.family
+    if family.fits(request.size, request.num_frames, card_gib):
+        return request
+    fitting = next((option for option in _smaller(request) if family.fits(*option, card_gib)), None)
+    if not fitting:
+        return _noted(request, f"{family.label} may not fit this GPU's memory at any size.")
+    (width, height), frames = fitting
+    described = f"{width}x{height}" + (f" and {frames} frames" if frames > 1 else "")
+    given = structured.parse(request.options.caption or request.options.prompt)
+    options, inline = request.options, given.framing if given else Framing()
+    chose_size = options.resolution or framing.exact_size(options) or inline.has_size or request.extends
+    if chose_size or (frames != request.num_frames and (options.has_length or inline.has_length)):
+        return _noted(request, f"This may not fit the GPU's memory; {described} should.")
+    smaller = replace(request, width=width, height=height, num_frames=frames)
+    return _noted(smaller, f"Made at {described}, to fit this GPU's memory.")
+
+
+def _smaller(request: Generation) -> Iterator[tuple[Size, int]]:
+    """Lower resolutions first, then shorter clips."""
+    ratio, can = framing.nearest_ratio(request.size), request.can
+    sizes = [framing.asked_size(Framing(), resolution, ratio, can) for resolution in can.resolutions]
+    for size in reversed(sizes):
+        yield size, request.num_frames
+    for frames in range(request.num_frames, _SHORTEST - 1, -can.frame_stride):
+        yield sizes[0], frames
+
+
+def _noted(request: Generation, note: str) -> Generation:
+    return replace(request, notes=(*request.notes, note))

@@ -1,0 +1,165 @@
+"""Every job, from its submission to its one final state. Lives on the studio's event loop."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from backend import metrics
+from backend.errors import NotFound
+from backend.jobs.allowance import Allowance
+from backend.jobs.job import Job, State
+from backend.jobs.job_folder import JobFolder
+from backend.jobs.outcome import run_to_end
+from backend.jobs.queue import Queue
+from backend.jobs.store import Store
+from backend.jobs.work import Tasks, Work
+from backend.models.registry import Registry
+
+log = logging.getLogger(__name__)
+
+MAX_INTERRUPTIONS = 2  # it may be what brings the app down
+
+FolderOf = Callable[[Job], JobFolder]
+
+
+@dataclass
+class _Live:
+    work: Work
+    running: asyncio.Task[None] = field(init=False)
+    started: bool = False
+
+
+class JobManager:
+    def __init__(
+        self, store: Store, queue: Queue, registry: Registry, tasks: Tasks, folder_of: FolderOf
+    ) -> None:
+        self._store, self._queue, self._lineup = store, queue, registry
+        self._tasks, self._folder_of = tasks, folder_of
+        self._allowance = Allowance(registry.settings)
+        self._live: dict[str, _Live] = {}
+        self._unsaved: dict[str, Job] = {}  # ended while the disk was full
+        self._closing = False
+
+    def add(self, job: Job, attached: bool) -> Job:
+        self._allowance.check(job.owner, [live.work.job for live in self._live.values()])
+        self._store.add(job, attached)
+        log.info("job %s (%s) queued", job.id, job.kind)
+        self._start(job)
+        return job
+
+    def get(self, job_id: str, owner: str) -> Job:
+        live = self._live.get(job_id)
+        job = live.work.snapshot() if live else self._unsaved.get(job_id) or self._store.get(job_id, owner)
+        if job is None or job.owner != owner:
+            raise NotFound("There is no such job; it may have been deleted.")
+        return job
+
+    def of(self, owner: str, tab: str | None, limit: int) -> list[Job]:
+        stored = self._store.of(owner, tab, limit)
+        return [job if job.state.is_final else self.get(job.id, owner) for job in stored]
+
+    async def wait(self, job_id: str, owner: str, timeout: float | None = None) -> Job:
+        self.get(job_id, owner)
+        if live := self._live.get(job_id):
+            await asyncio.wait([live.running], timeout=timeout)
+        return self.get(job_id, owner)
+
+    def cancel(self, job_id: str, owner: str) -> Job:
+        self.get(job_id, owner)
+        if live := self._live.get(job_id):
+            _cancel(live)
+        return self.get(job_id, owner)
+
+    async def delete(self, job_id: str, owner: str) -> None:
+        self.cancel(job_id, owner)
+        job = await self.wait(job_id, owner)
+        # Files first: on a full disk, that makes the room in which to change the database.
+        await asyncio.to_thread(self._folder_of(job).delete)
+        self._store.delete(job_id)
+        self._unsaved.pop(job_id, None)
+
+    async def expire(self, before: float, spare: str) -> None:
+        for job in self._store.ended_before(before):
+            if job.owner != spare:
+                with suppress(NotFound):  # its owner was quicker
+                    await self.delete(job.id, job.owner)
+
+    def resume(self) -> None:
+        """Goes on with what the last run left. Kept turns are replayed, not asked of a model again."""
+        self._discard_attached()
+        for job, interruptions in self._store.interrupted():
+            if job.request is None:
+                self._end(
+                    replace(job, state=State.FAILED, error="Quartet was upgraded meanwhile; ask again.")
+                )
+            elif interruptions >= MAX_INTERRUPTIONS:
+                error = "Quartet stopped twice in the middle of this job; try again, perhaps with less."
+                self._end(replace(job, state=State.FAILED, error=error))
+            else:
+                log.info("job %s (%s) resumed", job.id, job.kind)
+                self._start(job)
+
+    async def close(self) -> None:
+        """Unfinished jobs go back to the queue for the next start."""
+        self._closing = True
+        running = [live.running for live in self._live.values()]
+        for job_id, live in self._live.items():
+            # A person's cancel stands, even if its model has yet to stop.
+            asked = live.work.job.state is State.CANCELLING
+            self._save(replace(live.work.job, state=State.CANCELLED if asked else State.QUEUED))
+            log.info("job %s %s", job_id, "cancelled" if asked else "kept for the next start")
+            _cancel(live)
+        await self._queue.engine.close()
+        await asyncio.gather(*running)
+        self._discard_attached()
+        self._store.close()
+
+    def _discard_attached(self) -> None:
+        """Their callers are gone."""
+        for job in self._store.attached():
+            self._folder_of(job).delete()
+            self._store.delete(job.id)
+
+    def _start(self, job: Job) -> None:
+        folder = self._folder_of(job)
+        live = self._live[job.id] = _Live(Work(job, folder, self._queue, self._lineup, on_begin=self._save))
+        live.running = asyncio.create_task(self._run(live, folder))
+
+    async def _run(self, live: _Live, folder: JobFolder) -> None:
+        work, live.started = live.work, True
+        if work.job.state is State.CANCELLING:
+            job = replace(work.job, state=State.CANCELLED)
+        else:
+            work.job = replace(work.job, state=State.RUNNING)
+            job = await run_to_end(self._tasks[type(work.job.request)], work, folder)
+        del self._live[job.id]
+        if not self._closing:
+            self._end(job)
+
+    def _end(self, job: Job) -> None:
+        if not self._save(job):
+            self._unsaved[job.id] = job
+        self._allowance.charge(job)
+        metrics.JOBS_ENDED.labels(job.kind, job.state).inc()
+        log.info("job %s (%s) %s after %.1f s", job.id, job.kind, job.state, job.seconds)
+
+    def _save(self, job: Job) -> bool:
+        try:
+            self._store.update(job)
+        except sqlite3.OperationalError as error:
+            log.error("job %s could not be saved: %s", job.id, error)
+            return False
+        return True
+
+
+def _cancel(live: _Live) -> None:
+    """Only once: a second cancel would cut short the wait for the model to stop."""
+    work = live.work
+    if work.job.state is not State.CANCELLING and not work.ending:
+        work.job = replace(work.job, state=State.CANCELLING)
+        # asyncio drops a task that is cancelled before its first step, and then nothing would end the job.
+        if live.started:
+            live.running.cancel()

@@ -1,0 +1,70 @@
+"""The database's formats. Append a step for a new one; never change one that has been released.
+
+A step knows only JSON, never today's classes, so that it means the same in every later release.
+"""
+
+import json
+import sqlite3
+from contextlib import suppress
+from pathlib import PurePath
+from typing import Any
+
+
+def _to_format_1(db: sqlite3.Connection) -> None:
+    db.execute("""CREATE TABLE jobs (
+        id TEXT PRIMARY KEY,
+        owner TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        tab TEXT NOT NULL,
+        request TEXT NOT NULL,
+        created REAL NOT NULL,
+        state TEXT NOT NULL,
+        result TEXT,
+        error TEXT,
+        seconds REAL NOT NULL DEFAULT 0,
+        model_seconds REAL NOT NULL DEFAULT 0,
+        attached INTEGER NOT NULL,
+        interruptions INTEGER NOT NULL DEFAULT 0
+    )""")
+    db.execute("CREATE INDEX jobs_by_owner ON jobs (owner, created)")
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    """Models by role and name, files with their parts, and a title, which is left for the store to fill."""
+    db.execute("ALTER TABLE jobs ADD COLUMN title TEXT")
+    for (job_id,) in db.execute("SELECT id FROM jobs").fetchall():
+        kind, request, result = db.execute(
+            "SELECT kind, request, result FROM jobs WHERE id = ?", [job_id]
+        ).fetchone()
+        # A damaged value stays as it is, and holds up no other.
+        with suppress(ValueError, LookupError, TypeError):
+            request = json.dumps(json.loads(request, object_hook=_with_roles), ensure_ascii=False)
+        with suppress(ValueError, LookupError, TypeError):
+            fields = json.loads(result)
+            fields["outputs"] = [{"name": name, "part": _part(kind, name)} for name in fields.pop("files")]
+            result = json.dumps(fields, ensure_ascii=False)
+        db.execute("UPDATE jobs SET request = ?, result = ? WHERE id = ?", (request, result, job_id))
+
+
+def _with_roles(fields: dict[str, Any]) -> dict[str, Any]:
+    if fields.keys() >= {"family", "name", "url", "setting"}:
+        return {"role": fields["setting"] or "voice", "name": fields["name"]}
+    if fields.keys() >= {"ask", "num_frames"}:
+        fields["options"] = fields.pop("ask")
+    if "listener" in fields:  # the models that only help are no longer a request's own
+        return {name: value for name, value in fields.items() if name not in ("listener", "whisper")}
+    return fields
+
+
+def _part(kind: str, name: str) -> str:
+    suffix = PurePath(name).suffix
+    if kind in ("SpeechRequest", "SpokenTokens") and name.startswith("take-"):
+        return "take"
+    if kind == "NarratedClip" and name.endswith(".no-captions.mp4"):
+        return "clean"
+    if kind not in ("Generation", "PanZoom", "NarratedClip") and suffix in (".mp4", ".mov", ".mkv"):
+        return "video"
+    return {".srt": "captions", ".vtt": "captions", ".json": "report"}.get(suffix, "main")
+
+
+MIGRATIONS = (_to_format_1, _to_format_2)

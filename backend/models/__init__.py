@@ -1,0 +1,1 @@
+"""A folder for each family of models, the roles that features ask for, and the registry between them."""

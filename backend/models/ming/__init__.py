@@ -1,0 +1,28 @@
+"""Ming-omni-tts on vLLM-Omni: cloned voices."""
+
+from backend.engine.model import Family
+from backend.models.ming.client import CHOICES, KEYS, TOKEN_SECONDS, MingClient
+from backend.models.roles.speech import SpeechFamily
+
+FAMILY = SpeechFamily(
+    label="Ming-omni-tts",
+    roles=("clone",),
+    default="inclusionAI/Ming-omni-tts-0.5B",
+    marks=(("config.json", "BailingMMNative"),),
+    names=r"\bming",
+    memory_gib=8,
+    weights_gib=3,
+    flags=("--omni",),
+    stages=(0.6, 0.4),
+    client=MingClient,
+    rate=44100,
+    controls={control: tuple(CHOICES.get(control, ())) for control in KEYS},
+    aliases={theirs: ours for words in (KEYS, *CHOICES.values()) for ours, theirs in words.items()},
+    token_seconds=TOKEN_SECONDS,
+    reads_token_ids=True,
+    longest_reference=30,
+    reads_transcript=True,
+    encoder=Family("Ming's speaker encoder", 0.5, runner=f"{__name__}.encoder", files=("campplus.onnx",)),
+    podcast_tokens=8192,  # speech stops here without an error
+)
+FAMILIES = (FAMILY,)

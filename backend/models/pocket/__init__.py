@@ -1,0 +1,34 @@
+"""pocket-tts: cloned voices on a machine without a GPU."""
+
+from huggingface_hub import get_token, try_to_load_from_cache
+
+from backend.models.roles.speech import SpeechFamily
+
+RELEASE = "english_2026-10"  # names both a configuration in the library and its weights
+WEIGHTS = f"languages/{RELEASE}/model.safetensors"
+
+
+def _gate(name: str) -> str | None:
+    """As far as can be told without asking the hub."""
+    if name != FAMILY.default or isinstance(try_to_load_from_cache(name, WEIGHTS), str) or get_token():
+        return None
+    return (
+        "Cloning without a GPU needs a Hugging Face login; accept the terms at "
+        f"https://huggingface.co/{name}, then set HF_TOKEN and start Quartet again."
+    )
+
+
+FAMILY = SpeechFamily(
+    label="pocket-tts",
+    roles=("clone",),
+    default="kyutai/pocket-tts",
+    marks=(("pocket.yaml", ""), (WEIGHTS, "")),
+    names="pocket",
+    files=(WEIGHTS, "pocket.yaml", "model.safetensors", "tokenizer.*"),
+    gate=_gate,
+    memory_gib=1.5,
+    runner=f"{__name__}.runner",
+    rate=24000,
+    longest_reference=30,
+)
+FAMILIES = (FAMILY,)

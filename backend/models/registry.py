@@ -1,0 +1,201 @@
+"""The one list of families, and which model fills each role on this machine."""
+
+import importlib
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from backend.engine import checkpoints, weights
+from backend.engine.model import Family, Model
+from backend.errors import Refused
+from backend.models.roles.chat import ANY_SERVER, AudioChatModel, ChatModel
+from backend.models.roles.speech import SpeechModel, StockFamily
+from backend.models.roles.transcription import Transcriber
+from backend.models.roles.visual import VisualModel
+from backend.settings import ModelSettings, Role, Settings
+
+# A role's default is the first that can run here, and a checkpoint's family the first whose mark it has.
+_FOLDERS = (
+    "lingbot",
+    "ming",
+    "pocket",
+    "piper",
+    "voxtral",
+    "whisper",
+    "diffusers",
+)
+FAMILIES: tuple[Family, ...] = tuple(
+    family for folder in _FOLDERS for family in importlib.import_module(f"backend.models.{folder}").FAMILIES
+)
+(STOCK,) = (family for family in FAMILIES if isinstance(family, StockFamily))
+
+_WITHOUT_A_GPU = {"video": ", or pan and zoom over a photo instead", "voxtral": ", or use Whisper"}
+
+
+def families_for(*roles: Role) -> list[Any]:
+    return [family for family in FAMILIES if set(roles) & set(family.roles)]
+
+
+@dataclass(frozen=True)
+class Registry:
+    """A `name` is the caller's own choice of checkpoint, and outranks the settings.
+
+    A model that cannot run here comes with its `obstacle`, so that old jobs open and dry runs answer.
+    """
+
+    settings: Settings
+    has_vllm: bool  # this machine can start vLLM servers
+    card_gib: float | None = None  # what its GPU can give one model
+
+    def video(self, name: str | None = None) -> VisualModel:
+        return self._model("video", name)
+
+    def image(self, name: str | None = None) -> VisualModel:
+        """The video model where it makes images too, so that one process serves both."""
+        name = name or self.settings.image.model
+        own = self._model("image", name)
+        if self.settings.image.url or (name and "video" not in own.family.roles):
+            return own
+        shared = self.video(name)
+        return shared if "image" in shared.family.roles and (name or not shared.obstacle) else own
+
+    def clone(self, name: str | None = None) -> SpeechModel:
+        model: SpeechModel = self._model("clone", name)
+        if model.family.gate and not (model.url or model.obstacle):
+            return replace(model, obstacle=model.family.gate(model.name))
+        return model
+
+    def stock_voice(self, name: str | None = None) -> SpeechModel:
+        name = name or STOCK.default
+        if STOCK.spelled(name) != name:
+            raise Refused(f"There is no stock voice called {name!r}; use a name such as {STOCK.default}.")
+        return Model(STOCK, name, STOCK.slots, role="voice", repo=STOCK.repo, files=STOCK.files_of(name))
+
+    def transcriber(self, name: str | None = None) -> Transcriber:
+        """The model of the `voxtral` role where it can run, else that of the `whisper` role."""
+        if name is None:
+            return self.whisper() if self.voxtral().obstacle else self.voxtral()
+        found, _ = _recognize(name, families_for("voxtral", "whisper"), self.settings.whisper.url is None)
+        is_voxtral = name == self.settings.voxtral.model or (found and "voxtral" in found.roles)
+        return self.voxtral(name) if is_voxtral else self.whisper(name)
+
+    def voxtral(self, name: str | None = None) -> AudioChatModel:
+        model = self._model("voxtral", name)
+        if self.settings.takes_embeddings:
+            return replace(model, flags=("--enable-prompt-embeds", *model.flags))
+        return model
+
+    def whisper(self, name: str | None = None) -> Transcriber:
+        return self._model("whisper", name)
+
+    def listener(self) -> Transcriber:
+        """The small model that checks speech: on the CPU, so that it costs the GPU no swap."""
+        listener, main = replace(self, has_vllm=False)._model("listener"), self.whisper()
+        # The same checkpoint in both roles is one process.
+        is_same = (main.family, main.name, main.url) == (listener.family, listener.name, listener.url)
+        return main if is_same else listener
+
+    def aligner(self) -> Transcriber:
+        """What tells languages and times words: the listener, unless that is a server, which does neither."""
+        if not self.settings.listener.url:
+            return self.listener()
+        return replace(
+            self, settings=self.settings.model_copy(update={"listener": ModelSettings()})
+        ).listener()
+
+    def chat(self) -> ChatModel:
+        """What expands a prompt: any OpenAI-compatible URL, else the model of the `voxtral` role."""
+        if self.settings.chat.url:
+            return self._configured("chat", ANY_SERVER, self.settings.chat.model or "")
+        cure = "Expanding needs a chat model; set QUARTET_CHAT_URL to an OpenAI-compatible server."
+        return replace(model := self.voxtral(), obstacle=model.obstacle and cure)
+
+    def model(self, role: Role, name: str) -> Model:
+        """A stored request's model, as it is served today."""
+        if role == "chat" or role == "listener":
+            return self.chat() if role == "chat" else self.listener()
+        model: Model = getattr(self, "stock_voice" if role == "voice" else role)(name)
+        return model
+
+    def by_job(self) -> dict[str, Model]:
+        """Every job's default model."""
+        return {
+            "Video": self.video(),
+            "Image": self.image(),
+            "Cloned voice": self.clone(),
+            "Stock voice": self.stock_voice(),
+            "Transcription": self.transcriber(),
+            "Other languages": self.whisper(),
+            "Word times, checks": self.listener(),
+        }
+
+    def downloaded(self, role: Role) -> Iterator[Model]:
+        """The checkpoints in the hub's cache that could be started in a role."""
+        for name in checkpoints.downloaded():
+            family = checkpoints.matching(checkpoints.on_disk(name, FAMILIES), FAMILIES)
+            if family and role in family.roles:
+                model = self.model(role, name)
+                if not (model.url or model.obstacle):  # a server at a URL has one model
+                    yield model
+
+    def _model(self, role: Role, name: str | None = None) -> Model[Any]:
+        chosen = self.settings.of(role)
+        name = name or chosen.model
+        families, obstacle = _families_of(name, role, is_served=chosen.url is not None)
+        # The URL serves the checkpoint that the host has named, and so none of another family.
+        is_at_url = chosen.url and (not chosen.model or families == _families_of(chosen.model, role, True)[0])
+        on_vllm = bool(self.has_vllm or is_at_url)
+        family = next((family for family in families if on_vllm or family.runner), families[0])
+        if not (obstacle or on_vllm or family.runner):
+            obstacle = (
+                f"{family.label} needs an NVIDIA GPU; set QUARTET_{role.upper()}_URL to a vLLM server "
+                f"that has it{_WITHOUT_A_GPU.get(role, '')}."
+            )
+        model = self._configured(role, family, name or family.default)
+        return replace(model, url=model.url if is_at_url else None, obstacle=obstacle)
+
+    def _configured(self, role: Role, family: Family, name: str) -> Model:
+        chosen = self.settings.of(role)
+        return Model(
+            family,
+            name,
+            slots=chosen.slots or family.slots,
+            url=chosen.address,
+            flags=tuple(shlex.split(chosen.flags)),
+            role=role,
+            gib=chosen.gib,
+            cards=None if family.runner else chosen.gpu,
+        )
+
+
+def _families_of(name: str | None, role: Role, is_served: bool) -> tuple[list[Family], str | None]:
+    """Those that may run a checkpoint in a role, best first. If none does: the role's own, and a refusal."""
+    able = families_for(role)
+    generic = [family for family in able if family.is_generic]
+    if name is None:
+        return (generic or able) if is_served else able, None
+    found, has_told = _recognize(name, able, asks_hub=not is_served)
+    if found and found in able:
+        return [family for family in able if family.label == found.label], None
+    if is_served or (generic and not has_told):  # a server may call its model anything
+        return generic or able, None
+    if weights.is_folder(name) and not weights.folder(name).exists():  # which its first job will say
+        return able, None
+    labels = " or ".join(dict.fromkeys(family.label for family in able))
+    what = f"is a {found.label} checkpoint" if found else "is of no family that Quartet can recognise"
+    return able, f"{name} {what}; the {role} model must be a checkpoint of {labels}."
+
+
+def _recognize(name: str, likely: list[Family], asks_hub: bool) -> tuple[Family | None, bool]:
+    """A checkpoint's family, and whether anything was known of it. Its files outrank a likeness of name."""
+    if known := next((family for family in FAMILIES if name == family.default), None):
+        return known, True
+    if not (marked := checkpoints.on_disk(name, FAMILIES)):
+        for family in likely:
+            if family.names and re.search(family.names, name.rstrip("/").rpartition("/")[2], re.IGNORECASE):
+                return family, True
+        if asks_hub and not weights.is_folder(name):
+            marked = checkpoints.on_the_hub(name, FAMILIES)
+    return checkpoints.matching(marked, FAMILIES), bool(marked)

@@ -1,0 +1,126 @@
+"""A model that speaks, through vLLM-Omni's route, which our CPU runners answer too."""
+
+import base64
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Annotated, Any
+
+import soundfile
+
+from backend.engine.model import Family, Model
+from backend.engine.server import Server
+from backend.media.mix import wav_seconds
+from backend.models.roles import BY_NAME
+
+Embedding = tuple[float, ...]
+PACES = {"slow": 0.85, "medium": 1.0, "fast": 1.2}
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a line is said. An empty field leaves the choice to the voice."""
+
+    emotion: str = ""
+    speed: str = ""  # a word, or a factor such as "1.25"
+    pitch: str = ""
+    dialect: str = ""
+    description: str = ""
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        return {control: value for control, value in asdict(self).items() if value}
+
+    @property
+    def pace(self) -> float:
+        """The speed as a factor."""
+        return PACES.get(self.speed) or float(self.speed or 1)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A voice as its model takes it. A stock voice's is empty."""
+
+    clip: bytes = b""  # WAV
+    transcript: str = ""
+    embedding: Embedding = ()
+
+    @property
+    def data_url(self) -> str:
+        return "data:audio/wav;base64," + base64.b64encode(self.clip).decode()
+
+
+class SpeechClient:
+    """In our runners' fields. A family with fields of its own has a subclass."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    @staticmethod
+    def excess(style: Style) -> int:
+        """By how many characters a style is too long."""
+        return 0
+
+    async def speak(self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int) -> bytes:
+        """A WAV file. The model is stopped at `max_seconds`. Only a stock voice follows the seed."""
+        body = {"input": text, "speed": style.pace, "max_seconds": max_seconds}
+        return await self._post(body | ({"ref_audio": voice.data_url} if voice.clip else {"seed": seed}))
+
+    async def converse(
+        self, turns: Iterable[tuple[int, str]], voices: Sequence[Reference], style: Style, max_seconds: float
+    ) -> bytes:
+        """Podcast mode. A turn is an index into `voices` and the words."""
+        raise self._server.error("it has no podcast mode")
+
+    async def _post(self, body: dict[str, Any]) -> bytes:
+        response = await self._server.post("/v1/audio/speech", json={**body, "response_format": "wav"})
+        try:
+            wav_seconds(response.content)
+        except soundfile.LibsndfileError:
+            raise self._server.error("its answer was not a WAV file") from None
+        return response.content
+
+
+class EncoderClient:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    async def embed(self, wav: bytes) -> Embedding:
+        """Of a clip at 16 kHz."""
+        response = await self._server.post("/v1/audio/embeddings", files={"file": ("clip.wav", wav)})
+        return tuple(response.json()["embedding"])
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SpeechFamily(Family):
+    rate: int  # samples a second
+    client: type[SpeechClient] = SpeechClient
+    controls: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # those of Style, with their choices
+    aliases: Mapping[str, str] = field(default_factory=dict)  # our word for each of its own
+    token_seconds: float = 0  # it counts a limit in these
+    reads_token_ids: bool = False
+    longest_reference: float = 0  # seconds of a clip to clone
+    reads_transcript: bool = False  # knowing the clip's words makes a closer clone
+    encoder: Family | None = None  # it takes the embeddings that this makes, from a file of its checkpoint
+    podcast_tokens: int = 0  # its context, if it speaks several voices in one call
+    gate: Callable[[str], str | None] | None = None  # what the host must do before a checkpoint downloads
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StockFamily(SpeechFamily):
+    """Each voice is a checkpoint, and all share a repository."""
+
+    featured: Mapping[str, str]  # those that the page lists, with their labels
+    repo: str
+    spelled: Callable[[str], str | None]  # a name in the family's own case, if it has the form of one
+    files_of: Callable[[str], tuple[str, ...]]
+
+
+SpeechModel = Annotated[Model[SpeechFamily], BY_NAME]
+
+
+def encoder_of(model: SpeechModel) -> Model | None:
+    """It runs here, wherever its checkpoint does."""
+    family = model.family.encoder
+    return Model(family, model.name, role=model.role) if family else None

@@ -1,0 +1,102 @@
+"""A model that turns speech into text, through OpenAI's routes."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import TypeAdapter
+
+from backend.engine.model import Family, Model
+from backend.engine.server import Server
+from backend.media.audio import Samples, wav_bytes
+from backend.media.languages import LANGUAGES
+from backend.media.transcript import Word
+from backend.models.roles import BY_NAME
+
+WINDOW_SECONDS = 30  # all that is heard at once
+_SPECIAL_TOKEN = re.compile(r"<\|[^|]*\|>")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The language and the words are known only to a family that times words."""
+
+    text: str
+    language: str = ""
+    words: tuple[Word, ...] = ()
+
+
+HEARD = TypeAdapter(Heard)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TranscriberFamily(Family):
+    languages: Collection[str] = tuple(LANGUAGES)
+    spelled_out: Collection[str] = ()  # languages that take so many tokens that a window overruns its decoder
+    hint_bytes: int = 0  # of names and jargon that it takes
+    translating: str | None = None  # a pattern for the names of the checkpoints that translate into English
+    times_words: bool = False  # it also tells the language, and aligns any text
+    takes_sampling: bool = True
+    max_tokens: int | None = None  # for one window
+
+    def longest_piece(self, language: str) -> int:
+        """The seconds of speech whose text fits in the decoder."""
+        return 10 if language in self.spelled_out else WINDOW_SECONDS
+
+    def translates(self, name: str) -> bool:
+        checkpoint = name.lower().rstrip("/").rpartition("/")[2]
+        return self.translating is not None and bool(re.match(self.translating, checkpoint))
+
+
+Transcriber = Annotated[Model[TranscriberFamily], BY_NAME]
+
+
+class TranscriptionClient:
+    """Takes 16 kHz samples. `media.pauses` cuts what is longer than a window."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    async def transcribe(
+        self,
+        samples: Samples,
+        *,
+        language: str = "",
+        hint: str = "",
+        translate: bool = False,
+        word_times: bool = False,
+        sampling: Mapping[str, float] | None = None,
+    ) -> Heard:
+        """`hint` holds names to spell right. `sampling` holds vLLM's own parameters, which replace ours."""
+        fields = {
+            "language": language,
+            "prompt": _SPECIAL_TOKEN.sub(" ", hint),
+            "timestamp_granularities[]": "word" if word_times else "",
+            # Never verbose_json: vLLM then drops text that has no closing timestamp.
+            "response_format": "json",
+            "temperature": "0",
+            "max_completion_tokens": str(getattr(self._server.model.family, "max_tokens", None) or ""),
+            **{name: str(value) for name, value in (sampling or {}).items()},
+        }
+        return await self._send("translations" if translate else "transcriptions", samples, fields)
+
+    async def identify(self, samples: Samples) -> str:
+        """The language's code. For a family that times words."""
+        return (await self._send("languages", samples, {})).language
+
+    async def align(
+        self, samples: Samples, text: str, language: str, *, translated: bool = False
+    ) -> tuple[Word, ...]:
+        """Times the words of a text that another model heard. For a family that times words."""
+        fields = {"text": text, "language": language, "task": "translate" if translated else "transcribe"}
+        return (await self._send("alignments", samples, fields)).words
+
+    async def _send(self, route: str, samples: Samples, fields: dict[str, str]) -> Heard:
+        response = await self._server.post(
+            f"/v1/audio/{route}",
+            data={name: value for name, value in fields.items() if value},
+            files={"file": ("speech.wav", wav_bytes(samples), "audio/wav")},
+        )
+        heard = HEARD.validate_json(response.content)
+        return Heard(heard.text.strip(), heard.language, heard.words)

@@ -1,0 +1,72 @@
+"""What an image or video model can be asked for, and what it gets when nothing is said."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from backend.engine.model import Family, Model
+from backend.media.pictures import Size
+from backend.models.roles import BY_NAME
+
+Output = Literal["image", "video"]
+Quality = Literal["draft", "final"]
+FPS = 24
+
+# The short side, then the long side at 16:9 and at 4:3.
+RESOLUTIONS = {
+    "192p": (192, 320, 256),
+    "480p": (480, 832, 640),
+    "720p": (736, 1280, 960),
+    "1080p": (1088, 1920, 1440),
+    "2k": (1440, 2560, 1920),
+    "4k": (2176, 3840, 2880),
+}
+
+
+_LEFT_BY_TILING = 0.4  # of the memory that grows with the pixels; our assumption, not a measurement
+
+
+@dataclass(frozen=True)
+class Preset:
+    resolution: str
+    steps: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
+    """For one kind of output."""
+
+    presets: Mapping[Quality, Preset]
+    ratio: str
+    guidance: float
+    max_steps: int
+    shift: float | None = None  # None: the model has no such control
+    negative: Mapping[str, tuple[str, ...]] | None = None  # likewise; its default terms, in groups
+    structured: bool = False  # it reads JSON captions, not prose
+    resolutions: Mapping[str, tuple[int, int, int]] = field(default_factory=RESOLUTIONS.copy)
+    side_stride: int = 16
+    max_picture_ratio: float = math.inf  # it cannot start from a thinner picture
+    fps: int = FPS
+    frames: int = 1
+    frame_stride: int = 1  # lengths are a multiple of this, and one more
+
+    def round_up_frames(self, count: int) -> int:
+        return math.ceil((count - 1) / self.frame_stride) * self.frame_stride + 1
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class VisualFamily(Family):
+    outputs: Mapping[Output, Abilities]
+    peaks: tuple[tuple[int, float], ...] = ()  # GiB for a small and a large clip, by the pixels in all frames
+
+    def fits(self, size: Size, frames: int, card_gib: float) -> bool:
+        """An estimate. The engine tiles the VAE on a card with less than the family's memory."""
+        if not self.peaks:
+            return True
+        (small, small_gib), (large, large_gib) = self.peaks
+        growth = (large_gib - small_gib) / (large - small) * max(0, size[0] * size[1] * frames - small)
+        return small_gib + growth * (_LEFT_BY_TILING if card_gib < self.memory_gib else 1) <= card_gib
+
+
+VisualModel = Annotated[Model[VisualFamily], BY_NAME]

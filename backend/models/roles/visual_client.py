@@ -1,0 +1,142 @@
+"""Asks a server for one image or one clip, and leaves nothing of it running or stored there."""
+
+import asyncio
+import base64
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import httpx
+
+from backend.engine.events import Event
+from backend.engine.server import Server
+from backend.errors import ModelError
+
+OnStep = Callable[[int], None]  # steps done
+
+_IMAGES, _VIDEOS = "/v1/images/generations", "/v1/videos"
+_SMALLEST_IMAGE = {"prompt": ".", "size": "32x32", "num_inference_steps": 1, "guidance_scale": 1}
+_TRIES = 3  # of a clip that its server has lost
+_SHORTEST_POLL, _LONGEST_POLL = 0.01, 0.5  # seconds
+
+
+@dataclass(frozen=True)
+class DiffusionParams:
+    """By vLLM-Omni's names. None leaves one out."""
+
+    prompt: str
+    negative_prompt: str | None
+    size: str
+    num_inference_steps: int
+    guidance_scale: float
+    flow_shift: float | None
+    seed: int
+    num_frames: int | None
+    fps: int | None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+class _Lost(Exception):
+    """The replica that took the clip has died, and its router has turned to one that never heard of it."""
+
+
+class VisualClient:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        # Routers hash on this, so that every call about one clip reaches the same replica.
+        self._session = {"X-Session-ID": secrets.token_hex(8)}
+
+    async def image(self, params: DiffusionParams, on_step: OnStep) -> bytes:
+        """A PNG."""
+        try:
+            with self._server.listen(_Steps(on_step)):
+                response = await self._call("POST", _IMAGES, json=params.fields)
+        except asyncio.CancelledError:
+            await self._drain()
+            raise
+        return base64.b64decode(response.json()["data"][0]["b64_json"])
+
+    async def video(self, params: DiffusionParams, picture: bytes | None, on_step: OnStep) -> bytes:
+        """An MP4. The picture is a PNG of the clip's size, since the server would stretch any other."""
+        parts: dict[str, Any] = {name: (None, str(value)) for name, value in params.fields.items()}
+        if picture:
+            parts["input_reference"] = ("picture.png", picture, "image/png")
+        for _ in range(_TRIES):
+            with suppress(_Lost):
+                return await self._generate(parts, _Steps(on_step))
+        raise self._server.error(f"its server lost the clip {_TRIES} times")
+
+    async def _generate(self, parts: dict[str, Any], steps: "_Steps") -> bytes:
+        # Shielded, because a clip whose address we never heard could not be stopped.
+        submitted = asyncio.create_task(self._submit(parts))
+        try:
+            with self._server.listen(steps):
+                address = await asyncio.shield(submitted)
+                while (await self._fetch(address)).json()["status"] != "completed":
+                    await steps.pause()
+            return (await self._fetch(f"{address}/content")).content
+        except asyncio.CancelledError:
+            await self._remove(submitted)
+            await self._drain()
+            raise
+        finally:
+            await self._remove(submitted)  # after a cancel, again: a busy server may refuse the first
+
+    async def _submit(self, parts: dict[str, Any]) -> str:
+        return f"{_VIDEOS}/{(await self._call('POST', _VIDEOS, files=parts)).json()['id']}"
+
+    async def _fetch(self, address: str) -> httpx.Response:
+        response = await self._call("GET", address, check=False)
+        if response.status_code == httpx.codes.NOT_FOUND:
+            raise _Lost
+        return self._server.checked(response)  # a failed clip answers with an error status
+
+    async def _remove(self, submitted: asyncio.Task[str]) -> None:
+        with suppress(ModelError):
+            await self._call("DELETE", await submitted)
+
+    async def _drain(self) -> None:
+        """Returns once the model is free.
+
+        vLLM-Omni confirms a cancel at once, though the stock pipeline computes on to its last step and ours
+        to its next. It takes one request at a time, so the answer to another proves that the first is over.
+        """
+        if not self._server.model.family.runner:
+            with suppress(ModelError):
+                await self._call("POST", _IMAGES, json=_SMALLEST_IMAGE)
+
+    async def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
+        return await self._server.request(method, path, headers=self._session, **options)
+
+
+class _Steps:
+    """Listens to the model's process, and paces the polls: the model idles until we notice a clip's end."""
+
+    def __init__(self, on_step: OnStep) -> None:
+        self._on_step = on_step
+        self._began, self._is_stepping = time.monotonic(), False
+        self._last_step = asyncio.Event()
+
+    def __call__(self, event: Event) -> None:
+        if "step" in event:
+            self._is_stepping = True
+            self._on_step(event["step"])
+            if event["step"] == event["of"]:
+                self._last_step.set()
+
+    async def pause(self) -> None:
+        """Until the next poll is due."""
+        if self._last_step.is_set():
+            await asyncio.sleep(_SHORTEST_POLL)
+            return
+        # While steps remain, only a failure could be news. A server that tells none loses 1% of its time.
+        seconds = _LONGEST_POLL if self._is_stepping else (time.monotonic() - self._began) / 100
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(max(seconds, _SHORTEST_POLL), _LONGEST_POLL)):
+                await self._last_step.wait()

@@ -1,0 +1,27 @@
+"""Voxtral on vLLM: transcription, and questions about a recording."""
+
+from backend.models.roles.chat import AudioChatFamily
+
+FAMILY = AudioChatFamily(
+    label="Voxtral",
+    roles=("voxtral",),
+    default="mistralai/Voxtral-Mini-3B-2507",
+    marks=(("params.json", "whisper_model_args"),),
+    names="voxtral",
+    # The repository holds the same weights twice; this is Mistral's copy.
+    files=("consolidated*.safetensors*", "params.json", "tekken.json"),
+    memory_gib=17,
+    weights_gib=9.5,
+    flags=("--tokenizer-mode", "mistral", "--config-format", "mistral", "--load-format", "mistral"),
+    tight_flags=("--max-model-len", "auto"),
+    slots=8,
+    languages=("ar", "de", "en", "es", "fr", "hi", "it", "nl", "pt"),
+    spelled_out=("hi",),
+    max_tokens=1000,  # its context is long enough for a model that repeats itself to go on for minutes
+    tokens_a_second=12.5,
+    chunk_seconds=30,
+    clip_seconds=600,
+    clips=5,
+    answer_tokens=2048,
+)
+FAMILIES = (FAMILY,)

@@ -1,0 +1,37 @@
+"""Whisper: on vLLM with a GPU, on faster-whisper without. Both take transformers checkpoints."""
+
+from dataclasses import replace
+
+from backend.models.roles.transcription import TranscriberFamily
+
+ON_VLLM = TranscriberFamily(
+    label="Whisper",
+    roles=("whisper", "listener"),
+    default="openai/whisper-large-v3",  # not the turbo checkpoint, which was not trained to translate
+    marks=(("config.json", r'WhisperForConditionalGeneration|"model_type":\s*"whisper"'),),
+    names="whisper",
+    is_generic=True,
+    files=("*.json", "*.txt", "model.safetensors", "model-*.safetensors"),
+    legacy_files=("pytorch_model.bin", "pytorch_model-*.bin"),
+    memory_gib=7,
+    weights_gib=3.1,
+    plugin=("WhisperForConditionalGeneration", f"{__name__}.plugin:Whisper"),
+    slots=8,
+    # Its tokenizer spells these scripts a letter or a byte at a time.
+    spelled_out="am as bn bo gu hi hy ka km kn lo ml mr my ne pa sa si ta te th yi".split(),  # noqa: SIM905
+    hint_bytes=400,  # names and jargon share the decoder's 448 tokens with the transcript
+    # Turbo and distilled checkpoints answer a request for English in the language that they hear.
+    translating=r"(?!distil-|.*turbo)",
+)
+ON_CPU = replace(
+    ON_VLLM,
+    default="openai/whisper-base",
+    memory_gib=1.5,
+    weights_gib=0,
+    runner=f"{__name__}.runner",
+    converts=True,
+    slots=2,
+    times_words=True,
+    takes_sampling=False,
+)
+FAMILIES = (ON_VLLM, ON_CPU)

@@ -1,0 +1,86 @@
+"""Whisper on the CPU. It answers vLLM's routes, and two of its own: for languages and word times."""
+
+import ctypes
+import io
+import os
+import platform
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+import soundfile
+
+from backend.engine.model import Model
+from backend.engine.runner import Call, Handlers, serve
+
+if TYPE_CHECKING:
+    from backend.models.whisper.inference import Clip
+
+
+def convert(source: Path, target: Path) -> None:
+    """From a transformers checkpoint to CTranslate2's format, with 8-bit weights."""
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoTokenizer
+
+    TransformersConverter(str(source)).convert(str(target), quantization="int8")
+    # Many fine-tunes ship only the slow tokenizer's files.
+    AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
+
+
+def load(folder: Path, model: Model) -> Handlers:
+    from backend.models.whisper.inference import Whisper
+
+    # A worker for each slot with its own cores beats one worker on all: decoding hardly uses a second.
+    whisper = Whisper(folder, workers=model.slots, threads=max(1, _cores() // model.slots))
+
+    def hear(call: Call, task: str = "transcribe") -> "Clip":
+        samples, _ = soundfile.read(io.BytesIO(call.files["file"]), dtype="float32")
+        clip = whisper.hear(samples, call.fields.get("language"), task)
+        call.check()
+        return clip
+
+    def transcribe(call: Call, task: str) -> dict[str, Any]:
+        clip = hear(call, task)
+        tokens = whisper.decode(clip, call.fields.get("prompt", ""), call.check)
+        words = whisper.align(clip, tokens) if "timestamp_granularities[]" in call.fields else []
+        return {
+            "text": clip.tokenizer.decode(tokens),
+            "language": clip.language,
+            "words": [*map(asdict, words)],
+        }
+
+    def align(call: Call) -> dict[str, Any]:
+        clip, text = hear(call, call.fields["task"]), call.fields["text"]
+        return {"text": text, "words": [*map(asdict, whisper.align(clip, clip.tokenizer.encode(f" {text}")))]}
+
+    return {
+        "/v1/audio/transcriptions": partial(transcribe, task="transcribe"),
+        "/v1/audio/translations": partial(transcribe, task="translate"),
+        "/v1/audio/languages": lambda call: {"text": "", "language": hear(call).language},
+        "/v1/audio/alignments": align,
+        "/detokenize": lambda call: {"prompt": whisper.detokenize(call.fields["tokens"])},
+    }
+
+
+def _cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(allowed, psutil.cpu_count(logical=False) or allowed, 16)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each layer's 72 MB of attention scores to the kernel, and faults it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
+        for option, value in ((trim_threshold, 2**30), (mmap_max, 0), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(option, value)
+
+
+if __name__ == "__main__":
+    _keep_freed_memory()
+    # CTranslate2 imports these for its converters if it finds them, which costs seconds and 300 MB.
+    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    serve(load)

@@ -1,1 +1,0 @@
-"""Loose input in; a frozen, valid request or a refusal out."""

@@ -1,1 +1,0 @@
-"""Scripts, voices and styles, checked before they queue."""

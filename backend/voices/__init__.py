@@ -1,1 +1,0 @@
-"""Each visitor's saved voices."""

@@ -1,0 +1,135 @@
+"""Whole clips, spoken by the real Piper and timed by the real Whisper."""
+
+import json
+from dataclasses import replace
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from backend.errors import Refused
+from backend.features.clip.request import Format, clip_request
+from backend.features.clip.result import STRIP, read_strip
+from backend.features.clip.storyboard import Panel
+from backend.features.transcription.options import Options
+from backend.features.transcription.request import transcription
+from backend.media import audio, ffmpeg, provenance, video
+from backend.media.captions.reader import read_captions
+from backend.media.mix import FRAME_SECONDS, frame_levels
+from backend.models.roles.visual import FPS
+from backend.studio import LOCAL
+from tests.support.speech import faults, lines_spoken
+from tests.support.visual import circle, files_of, red_extent, watch
+
+LINES = [
+    "Kwyk Koffee is roasted in the morning and delivered to your door in the evening.",
+    "Try it today. [pause 1s] You will never go back.",
+]
+SCRIPT = " ".join(LINES).replace(" [pause 1s]", "")
+SMALL = {"ratio": "9:16", "resolution": "192p"}
+
+
+@pytest.fixture(scope="module")
+def panels(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("photos")
+    tall, wide = circle(folder / "tall.jpg", (300, 400)), circle(folder / "wide.png", (640, 360))
+    return [Panel(LINES[0], tall), Panel(LINES[1], wide, fit="pad", motion="pan left")]
+
+
+@pytest.fixture(scope="module")
+def first(studio, panels):
+    return produce(studio, panels)
+
+
+def produce(studio, panels, after=None, music=None, **format):
+    request = clip_request(studio.registry, panels, None, Format.read(SMALL | format), music)
+    return studio.wait(studio.submit(request, LOCAL, after=after and after.id).id, LOCAL)
+
+
+def strip_of(studio, job):
+    return read_strip(studio.file(job.id, STRIP, LOCAL))
+
+
+def test_the_narration_is_whole_and_the_captions_keep_its_spelling_and_its_times(studio, first):
+    captioned, _, subtitles = files_of(studio, first)
+    hearing = studio.submit(transcription([captioned], Options(language="en"), studio.registry), LOCAL)
+    heard = json.loads(next(path for path in files_of(studio, hearing) if path.suffix == ".json").read_text())
+    cues = read_captions(subtitles)
+
+    assert faults(SCRIPT, heard["text"]) == []
+    assert heard["text"].lower().rstrip(".").endswith("go back")
+    assert " ".join(cue.text for cue in cues) == SCRIPT
+    assert max(len(cue.text.split()) for cue in cues) <= 6
+    # Counted from the end, since the name at the start may be heard as any number of words.
+    starts, left = [word["start"] for word in heard["words"]], len(SCRIPT.split())
+    sounding = np.flatnonzero(frame_levels(audio.decode(captioned), audio.SPEECH_RATE) > 0.01) * FRAME_SECONDS
+    for before, cue in zip((None, *cues), cues, strict=False):
+        if before is None or before.text.endswith("."):  # after a silence, the sound itself tells
+            began = sounding[sounding > (cue.start - 0.3 if before else 0)][0]
+        else:
+            began = starts[-left]
+        assert cue.start == pytest.approx(began, abs=0.3), cue.text
+        left -= len(cue.text.split())
+
+
+def test_no_shot_is_stretched_and_the_captions_are_clear_of_the_edges(studio, first):
+    captioned, plain, subtitles = files_of(studio, first)
+    with_captions, without = watch(captioned), watch(plain)
+    stills = strip_of(studio, first)
+
+    for clip, path in ((with_captions, captioned), (without, plain)):
+        assert (clip.size, clip.fps, clip.plays_on_iphone) == ((192, 342), FPS, True)
+        assert len(clip.frames) == round(sum(still.seconds for still in stills) * FPS)
+        assert len(audio.decode(path)) / audio.SPEECH_RATE == pytest.approx(len(clip.frames) / FPS, abs=0.05)
+        assert provenance.read(path).label == "AI-generated"
+    cut = round(stills[1].start * FPS)
+    extents = [red_extent(without.frames[index]) for index in (0, cut - 1, cut, -1)]
+    assert all(abs(width - height) <= 3 for width, height in extents)
+    assert extents[1][0] > 2 * extents[2][0]  # the cut is on its frame
+    for cue in read_captions(subtitles):
+        index = round((cue.start + cue.end) / 2 * FPS)
+        drawn = np.abs(with_captions.frames[index].astype(int) - without.frames[index]).min(axis=2) > 90
+        rows, columns = np.nonzero(drawn)
+        assert 0.06 * 192 < columns.min() < columns.max() < 0.94 * 192
+        assert 0.5 * 342 < rows.min() < rows.max() < 0.8 * 342
+
+
+def test_a_new_caption_style_calls_no_model_and_films_nothing(studio, panels, first):
+    with mock.patch.object(video, "encode", wraps=video.encode) as encode:
+        restyled = produce(studio, panels, after=first, captions="standard")
+
+    assert (restyled.model_seconds, encode.call_count) == (0, 0)
+    assert len(read_captions(files_of(studio, restyled)[2])) < len(read_captions(files_of(studio, first)[2]))
+
+
+def test_a_changed_line_is_all_that_is_spoken_and_filmed_again(studio, panels, first):
+    with mock.patch.object(video, "encode", wraps=video.encode) as encode, lines_spoken() as spoken:
+        edited = produce(studio, [replace(panels[0], words="Good morning."), panels[1]], after=first)
+
+    def ending(job):
+        samples = round(strip_of(studio, job)[1].seconds * audio.SPEECH_RATE)
+        return frame_levels(audio.decode(files_of(studio, job)[1])[-samples:], audio.SPEECH_RATE)
+
+    assert (spoken, encode.call_count) == ({"Good morning."}, 1)
+    assert strip_of(studio, edited)[1].seconds == strip_of(studio, first)[1].seconds
+    assert np.corrcoef(ending(edited), ending(first))[0, 1] > 0.9
+
+
+def test_short_music_is_looped_and_ducks_under_the_voice(studio, panels, first, tmp_path):
+    ffmpeg.run_sync("-f", "lavfi", "-i", "sine=f=40:d=2", tune := tmp_path / "it's a tune.flac")
+    scored = files_of(studio, produce(studio, panels, after=first, music=tune))[0]
+    samples, cues = audio.decode(scored), read_captions(files_of(studio, first)[2])
+
+    def hum(seconds):
+        """Decibels at 40 Hz, which is below any voice."""
+        window = samples[round(seconds * audio.SPEECH_RATE) :][: audio.SPEECH_RATE // 5]
+        return 20 * np.log10(np.abs(np.fft.rfft(window * np.hanning(len(window))))[8])
+
+    after_pause = next(cue for cue in cues if cue.text.startswith("You"))
+    assert hum(after_pause.start - 0.25) - hum(cues[1].start + 0.2) > 6
+    assert len(samples) / audio.SPEECH_RATE == pytest.approx(len(watch(scored).frames) / FPS, abs=0.05)
+
+
+def test_a_file_without_sound_is_refused_as_music(studio, panels):
+    with pytest.raises(Refused, match=r"tall\.jpg is not a sound"):
+        produce(studio, panels, music=panels[0].photo)

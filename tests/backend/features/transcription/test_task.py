@@ -1,0 +1,61 @@
+"""A transcription while it runs, and the options that change what it writes."""
+
+import pytest
+
+from backend.jobs.job import State
+from backend.media.audio import decode
+from backend.media.captions.reader import read_captions
+from backend.media.pauses import speech_spans
+from backend.models import whisper
+from backend.studio import LOCAL
+from benchmarks.recorded_speech import plain_words, record
+from tests.support.app import eventually
+from tests.support.transcription import TINY, made, outcome, submit, transcribed
+
+
+def test_text_shows_as_it_is_heard_and_a_cancel_keeps_it(studio, human, tmp_path):
+    speech = record(tmp_path / "long.wav", 600)
+    job = submit(studio, speech.path, model=TINY)
+    eventually(lambda: (now := studio.job(job.id, LOCAL)).result and now.result.text, 180)
+    running = studio.job(job.id, LOCAL)
+    assert running.detail.endswith(f" of 10:{round(speech.seconds) % 60:02}") and 0 < running.fraction < 1
+    studio.cancel(job.id, LOCAL)
+    kept = outcome(studio, job)
+    assert kept.job.state is State.CANCELLED
+    assert kept.json["text"].startswith(running.result.text.split("\n")[0])
+    assert read_captions(kept.files["long.srt"])[-1].end < 500
+    assert "long.wav is transcribed only up to" in kept.notes
+
+
+def test_a_real_voice_has_its_words_on_time(studio, human, tmp_path):
+    speech = record(tmp_path / "speech.wav", 20)
+    heard = transcribed(studio, speech.path).json
+    assert heard["language"] == "en" and speech.word_errors(heard["text"]) < 0.05
+    spans = speech_spans(decode(speech.path))
+    for prompt in speech.prompts:
+        words = [word for word in heard["words"] if prompt.start <= word["start"] < prompt.end]
+        assert len(words) == len(prompt.text.split())
+        spoken = [span for span in spans if prompt.start < sum(span) / 2 < prompt.end]
+        assert words[0]["start"] == pytest.approx(spoken[0][0], abs=0.3)
+        # The detector hears speech for a little longer than it lasts.
+        assert spoken[-1][1] - 0.5 < words[-1]["end"] <= spoken[-1][1] + 0.01
+
+
+def test_the_names_box_sets_a_spelling(studio, say):
+    path = say("Yesterday I spoke with Katelyn about the budget.")
+    assert "Kaytlin" in transcribed(studio, path, names="Kaytlin").json["text"]
+
+
+def test_translation_is_in_english(studio, spanish, tmp_path):
+    heard = transcribed(studio, made(tmp_path / "es.wav", "-f", "g722", "-i", spanish), translate=True).json
+    assert heard["language"] == "en" and "please" in plain_words(heard["text"])
+
+
+def test_a_language_that_takes_many_tokens_is_heard_in_shorter_pieces(studio, human, tmp_path, monkeypatch):
+    assert (whisper.ON_CPU.longest_piece("hi"), whisper.ON_CPU.longest_piece("en")) == (10, 30)
+    monkeypatch.setitem(vars(whisper.ON_CPU), "spelled_out", {"en"})  # no such speech is at hand
+    speech = record(tmp_path / "speech.wav", 11)
+    done = transcribed(studio, speech.path, language="en")
+    assert speech.word_errors(done.json["text"]) < 0.1
+    assert done.json["words"][-1]["end"] == pytest.approx(speech.prompts[-1].end, abs=0.8)
+    assert len(list(studio.data.job(done.job).turns.iterdir())) > 1

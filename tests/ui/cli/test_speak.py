@@ -1,0 +1,41 @@
+"""The `speak` command, run as a user runs it."""
+
+import pytest
+
+from tests.support.speech import faults, heard_in
+
+
+def test_a_script_becomes_a_recording_with_captions(quartet, studio, tmp_path):
+    (tmp_path / "script.txt").write_text(
+        "Anna: Good morning to you.\r\nanna : It is a fine day.", encoding="utf-8-sig"
+    )
+    words = "--script script.txt --voice ANNA=en_US-ljspeech-medium --no-check --captions out.srt -o out.MP3"
+    ran = quartet("speak", *words.split())
+    assert ran.returncode == 0, ran.stderr
+    assert not faults("Good morning to you. It is a fine day.", heard_in(studio, tmp_path / "out.MP3"))
+    assert "Anna: Good morning to you." in (tmp_path / "out.srt").read_text()
+
+
+def test_a_reference_is_cloned_and_kept_for_the_next_command(quartet, ming, clip):
+    first = ["--reference", clip, "--transcript", "Some words.", "--save-as", "Голос 声"]
+    for words in (first, ["--voice", "голос 声"]):
+        ran = quartet(
+            "speak", "Hello there.", *words, "--no-check", "-o", "out.wav", QUARTET_CLONE_URL=ming.url
+        )
+        assert ran.returncode == 0, ran.stderr
+    assert [body["ref_text"] for body in ming.asked] == ["Some words."] * 2
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-o out.wav", "either as TEXT or as --script"),
+        ("Hello -o out.m4a", "choose from wav, mp3, flac, opus"),
+        ("Hello --voice nobody -o out.wav", "no voice called 'nobody'"),
+    ],
+)
+def test_a_refusal_is_one_line_and_writes_nothing(quartet, tmp_path, words, cause):
+    ran = quartet("speak", *words.split())
+    assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)
+    assert cause in ran.stderr
+    assert not list(tmp_path.glob("out.*"))

@@ -1,0 +1,120 @@
+"""The Transcription tab and its caption editor, in Chromium."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from backend.media.captions.reader import read_captions
+from benchmarks.recorded_speech import plain_words
+from tests.support.browser import download, open_tab, wait_until_done
+from tests.support.transcription import caption_file, made, picture, soft_track
+
+MARKUP = '<img src=x onerror="window.ran=1"> --> <b>b</b> {\\an8}'
+
+
+def opened(page, app, *files):
+    panel = open_tab(page, app, "Transcription")
+    panel.locator("input[type=file]").first.set_input_files(files)
+    expect(panel.locator(".file-preview .file")).to_have_count(len(files))
+    panel.locator("button.primary").click()
+    return panel
+
+
+def caption(panel, number, field="text"):
+    return panel.locator(".cue").nth(number).locator(f"[name={field}]")
+
+
+def press(panel, name):
+    panel.get_by_role("button", name=name, exact=True).click()
+
+
+def export(panel, label, folder):
+    return download(panel.page, panel.locator(".download", has_text=label), folder)
+
+
+def test_an_uploaded_recording_of_a_person_is_transcribed(page, app, human, tmp_path):
+    panel = opened(page, app, human.path)
+    wait_until_done(panel)
+    assert plain_words(caption(panel, 0).input_value()) == plain_words(human.text)
+    page.wait_for_function("document.querySelector('quartet-captions audio').duration > 2")
+    text = export(panel, "TXT", tmp_path)
+    assert text.name == "human.txt" and plain_words(text.read_text()) == plain_words(human.text)
+    heard = json.loads(export(panel, "JSON", tmp_path).read_text())["words"]
+
+    caption(panel, 0).fill(caption(panel, 0).input_value().replace("conference", "call"))
+    edited = json.loads(export(panel, "JSON", tmp_path).read_text())["words"]
+    assert edited == [*heard[:-1], heard[-1] | {"word": "call."}]
+
+
+def test_a_name_is_corrected_in_700_cues_and_goes_on_the_video(page, app, tmp_path):
+    sound = "-f", "lavfi", "-i", "anullsrc=r=8000:cl=mono:d=1400", "-c:a", "aac", "-aac_coder", "fast"
+    clip = made(tmp_path / "talk.mp4", *picture(1400, rate=0.1), *sound, "-pix_fmt", "yuv420p")
+    cues = [(2 * n, 2 * n + 1.9, f"Ann Lee's channel,\npart {n}.") for n in range(698)]
+    cues += [(1396, 1397.9, "Thanks to ann"), (1398, 1399.9, "Lee and Joann Lee.")]
+    panel = opened(page, app, clip, caption_file(tmp_path / "talk.srt", *cues))
+    expect(panel.locator(".captions-count")).to_have_text("700 captions")
+
+    caption(panel, 650).click()
+    page.wait_for_function(
+        "Math.abs(document.querySelector('quartet-captions video').currentTime - 1300) < 0.1"
+    )
+    shown = "document.querySelector('quartet-captions video').textTracks[0].activeCues[0]?.text"
+    page.wait_for_function(f"{shown}?.endsWith('part 650.')")
+    # Typing stays quick because it draws no row again.
+    row = panel.locator(".cue").nth(651).element_handle()
+    caption(panel, 650).fill("Typed & <seen>.")
+    assert row.evaluate("row => row.isConnected")
+    page.wait_for_function(f"{shown}?.startsWith('Typed')")
+
+    panel.get_by_label("Find", exact=True).fill("Ann Lee")
+    expect(panel.locator(".captions-count")).to_have_text("698 found, and 1 inside other words")
+    panel.get_by_label("Replace with").fill("Anne $& Li")
+    press(panel, "Replace all")
+    expect(panel.locator(".captions-count")).to_have_text("Replaced 698 in 699 captions")
+
+    result = export(panel, "Video with a soft track", tmp_path)
+    assert result.name == "talk.captioned.mp4"
+    assert soft_track(result).count("Anne $& Li's channel") == 697
+    saved = read_captions(export(panel, "VTT", tmp_path))
+    assert [cue.text for cue in saved[-2:]] == ["Thanks to Anne", "$& Li and Joann Lee."]
+    assert saved[650].text == "Typed & <seen>."
+
+
+def test_cues_are_retimed_split_merged_added_and_deleted(page, app, tmp_path):
+    cues = (1, 3, "One two\nsix ten"), (4, 5, "Three"), (5, 6, "four."), (8, 9, "Noise"), (20, 29, MARKUP)
+    panel = opened(page, app, caption_file(tmp_path / "a.srt", *cues))
+    expect(caption(panel, 4)).to_have_value(MARKUP)
+    caption(panel, 3).click()
+    press(panel, "Delete")
+    caption(panel, 1).click()
+    press(panel, "Merge")
+    press(panel, "Add")
+    page.keyboard.type("New")
+    caption(panel, 0).fill("Oops")
+    press(panel, "Undo")
+    caption(panel, 0, "start").fill("0:00,5")
+    caption(panel, 0, "end").fill("soon")
+    caption(panel, 0).press("Control+End")
+    expect(caption(panel, 0, "end")).to_have_value("00:03.000")
+    press(panel, "Split")
+
+    page.reload()  # unsaved edits outlast it
+    page.get_by_role("tab", name="Transcription", exact=True).click()
+    saved = read_captions(export(panel, "SRT", tmp_path))
+    assert [cue.text for cue in saved] == ["One two", "six ten", "Three\nfour.", "New", MARKUP]
+    times = [time for cue in saved[:4] for time in (cue.start, cue.end)]
+    assert times == pytest.approx([0.5, 1.667, 1.667, 3, 4, 6, 6, 8])
+    assert page.evaluate("window.ran") is None
+
+    expect(panel.get_by_role("button", name="Save edits")).to_be_disabled()
+    caption(panel, 2, "end").fill("2")
+    press(panel, "Save edits")
+    expect(caption(panel, 2, "end")).to_be_focused()
+    expect(panel.locator(".captions-count")).to_contain_text("Ends before it starts")
+
+
+def test_a_video_with_no_sound_is_refused_and_stays_in_the_form(page, app, tmp_path):
+    panel = opened(page, app, made(tmp_path / "v.mp4", *picture(1)))
+    expect(panel.get_by_role("alert")).to_contain_text("No audio track in v.mp4")
+    expect(panel.locator(".file-preview .file")).to_have_count(1)

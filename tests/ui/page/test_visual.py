@@ -1,0 +1,71 @@
+"""The Video and Image tabs on a machine without a GPU. tests/vllm/served has them on LingBot."""
+
+import re
+
+from playwright.sync_api import expect
+
+from backend.media import provenance
+from tests.support.browser import download, open_tab
+from tests.support.visual import ask_for, circle, red_extent, watch
+from tests.support.visual_steps import choose, describe, drop, field, press_and_wait, upload
+
+
+def test_a_pasted_caption_is_kept_until_it_is_built_again(page, app):
+    panel = open_tab(page, app, "Image")
+    describe(panel, "A fox", "64x96", steps=2)
+    caption, keeps = field(panel, "What the model reads"), field(panel, "Use my edits")
+    expect(caption).to_have_value("A fox.")
+    caption.fill("A wolf")
+    expect(keeps).to_be_checked()
+    field(panel, "Steps").fill("3")
+    expect(panel.locator(".plan").first).to_contain_text("3 steps")
+    expect(caption).to_have_value("A wolf")
+    keeps.uncheck()
+    expect(caption).to_have_value("A fox.")
+
+
+def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_path):
+    panel = open_tab(page, app, "Video")
+    field(panel, "Generate with AI").check()
+    expect(panel.locator(".notice")).to_contain_text("QUARTET_VIDEO_URL")
+    field(panel, "Pan and zoom").check()
+    upload(panel, "Click to upload", circle(tmp_path / "a&amp;b.heic", (540, 960)))
+    expect(panel.locator(".source")).to_contain_text("Starts from a&amp;b.heic")
+    field(panel, "Pan up").check()
+    choose(panel, "Resolution", "192p")
+    field(panel, "Seconds").fill("0.5")
+    expect(panel.locator(".plan:visible").first).to_contain_text("192 × 342 · 12 frames at 24 fps")
+
+    press_and_wait(panel, "Make video")
+
+    expect(panel.locator(".job-result").first).to_contain_text("no model made this video")
+    path = download(page, panel.get_by_role("link", name="MP4"), tmp_path)
+    clip = watch(path)
+    width, height = red_extent(clip.frames[0])
+    assert (clip.size, len(clip.frames), abs(width - height) <= 2) == ((192, 342), 12, True)
+    field(panel, "Zoom out").check()
+    field(panel, "Seconds").fill("9")
+    drop(panel, path)
+    expect(field(panel, "Seconds")).to_have_value("0.5")
+    expect(field(panel, "Pan up")).to_be_checked()
+
+
+def test_the_image_tab_says_what_it_will_download_and_make(page, app, tmp_path):
+    panel = open_tab(page, app, "Image")
+    plan = panel.locator(".plan").first
+    expect(plan).to_contain_text(re.compile(r"480 × 480 · 4 steps.*downloads .* \(about 5.5 GB\)"))
+
+    made = ask_for("image", prompt="A <i>fox</i>", style="anime", size="64x48").parameters(2**63 - 1)
+    picture = circle(tmp_path / "fox.png", (64, 48))
+    provenance.write_png(picture.read_bytes(), made.dump(), picture)
+    drop(panel, picture)
+    expect(plan).to_contain_text("64 × 48")
+    for section in ("Look and caption", "Seed and sampling", "Exact size"):
+        panel.get_by_role("button", name=section).click()
+    expect(field(panel, "Seed")).to_have_value(str(2**63 - 1))
+    expect(field(panel, "What the model reads")).to_have_value(re.compile("^A <i>fox</i>. Anime"))
+
+    panel.get_by_placeholder("Width x height").fill("100x100")
+    panel.get_by_role("button", name="Make image").click()
+    expect(panel.locator(".problem")).to_contain_text("try 96x96")
+    expect(field(panel, "Prompt")).to_have_value("A <i>fox</i>")

@@ -1,0 +1,1 @@
+"""The Transcription tab. Its caption editor runs in the browser: see assets/captions.js."""

@@ -1,0 +1,1 @@
+"""The Video and Image tabs, and the parts that they share."""

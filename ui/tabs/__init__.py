@@ -1,1 +1,0 @@
-"""One builder for each tab."""

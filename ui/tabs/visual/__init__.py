@@ -1,1 +1,0 @@
-"""The parts that the Video and Image tabs share."""

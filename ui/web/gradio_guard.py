@@ -1,0 +1,135 @@
+"""Keeps visitors apart on Gradio's own routes, which check nobody.
+
+A cached file is a visitor's once Gradio has handed it to them, and a session is the first user's.
+Everything else is refused: others' files and sessions, URLs, paths on the server, routes that we do not use.
+"""
+
+import json
+import re
+import shutil
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from backend.settings import Settings
+from ui.web.login import refusal
+from ui.web.uploads import Uploads
+
+PREFIX = "/gradio_api/"
+USED = re.compile(
+    r"file=|(upload|upload_progress|run|call|queue|cancel|heartbeat|stream|reset|info|app_id|component_server)(/|$)"
+)
+BODY_BYTES = 20_000_000
+SESSIONS = 10_000  # as many as Gradio keeps
+PUBLIC_UPLOADS = 5  # of the largest size, for each visitor
+PUBLIC_FREE_BYTES = 2e9
+
+
+class GradioGuard:
+    def __init__(self, app: ASGIApp, uploads: Uploads, settings: Settings) -> None:
+        self._app, self._uploads, self._settings = app, uploads, settings
+        self._sessions: OrderedDict[str, str] = OrderedDict()
+        root = b"|".join(
+            re.escape(json.dumps(str(uploads.root), ensure_ascii=a).encode())[:-1] for a in (True, False)
+        )
+        self._uploaded = re.compile(rb"(?:%s)/(\w+)/" % root)
+        # Inside a JSON string the quotes would be escaped, so no echoed text can pass for this.
+        self._returned = re.compile(rb'[{,] ?"path": ?(?:%s)/(\w+)/' % root)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if "quartet.owner" not in scope or not scope["path"].startswith(PREFIX):
+            return await self._app(scope, receive, send)
+        request, route, owner = (
+            Request(scope, receive),
+            scope["path"].removeprefix(PREFIX),
+            scope["quartet.owner"],
+        )
+        if route == "upload":
+            answer, send = self._check_room(owner), self._granting(self._uploaded, owner, send)
+        elif route.startswith("file="):
+            answer = self._check_files([route.removeprefix("file=")], owner)
+        elif (body := await _body(request)) is None:
+            answer = refusal(413, "This request is too large; upload big inputs as files.")
+        else:
+            answer = self._check_call(request, route, body, owner)
+            receive, send = _replaying(body, receive), self._granting(self._returned, owner, send)
+        await (answer or self._app)(scope, receive, send)
+
+    def _check_call(self, request: Request, route: str, body: bytes, owner: str) -> Response | None:
+        if not USED.match(route):
+            return refusal(404, "Quartet does not use this route.")
+        try:
+            data = json.loads(body or "{}")
+            paths = list(_paths_in(data))
+        except (ValueError, RecursionError):
+            return refusal(400, "This request is not JSON; send JSON.")
+        sessions = request.query_params.getlist("session_hash")
+        if isinstance(data, dict) and data.get("session_hash"):
+            sessions.append(str(data["session_hash"]))
+        if route.startswith(("heartbeat/", "stream/")):
+            sessions.append(route.split("/")[1])
+        elif route.startswith("call/") and request.method == "GET":  # the event's id is its session
+            sessions.append(route.rpartition("/")[2])
+        if any(self._owner_of(session, owner) != owner for session in sessions):
+            return refusal(403, "This session is another visitor's; reload the page.")
+        return self._check_files(paths, owner)
+
+    def _check_files(self, paths: list[str], owner: str) -> Response | None:
+        if all(self._uploads.allows(path, owner) for path in paths):
+            return None
+        return refusal(403, "That is not one of your uploads, or it has expired; upload the file again.")
+
+    def _check_room(self, owner: str) -> Response | None:
+        if not self._settings.public:
+            return None
+        if self._uploads.bytes_of(owner) >= PUBLIC_UPLOADS * self._settings.max_upload_gb * 1e9:
+            return refusal(429, "Your uploads have filled your share of the disk; use Delete my data first.")
+        if shutil.disk_usage(self._uploads.root).free < PUBLIC_FREE_BYTES:
+            return refusal(429, "The studio's disk is nearly full; try again later.")
+        return None
+
+    def _owner_of(self, session: str, caller: str) -> str:
+        owner = self._sessions[session] = self._sessions.pop(session, caller)
+        if len(self._sessions) > SESSIONS:
+            self._sessions.popitem(last=False)
+        return owner
+
+    def _granting(self, handed_over: re.Pattern[bytes], owner: str, send: Send) -> Send:
+        async def sending(message: Message) -> None:
+            for folder in handed_over.findall(message.get("body", b"")):
+                self._uploads.grant(folder.decode(), owner)
+            await send(message)
+
+        return sending
+
+
+def _paths_in(data: Any) -> Iterator[str]:
+    if isinstance(data, dict):
+        if data.get("path") is not None:
+            yield str(data["path"])
+        data = list(data.values())
+    if isinstance(data, list):
+        for item in data:
+            yield from _paths_in(item)
+
+
+async def _body(request: Request) -> bytes | None:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > BODY_BYTES:
+            return None
+    return bytes(body)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receiving() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return receiving

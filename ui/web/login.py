@@ -1,0 +1,97 @@
+"""Stands before every route, Gradio's included: asks for the login, and says whose request it is."""
+
+import asyncio
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ui.assets import ASSETS
+from ui.web.visitors import Visitors
+
+COOKIE = "quartet_visitor"
+YEAR = 365 * 86400
+# Gradio calls the last one itself as it starts.
+OPEN_PATHS = ("/healthz", "/favicon.ico", "/gradio_api/startup-events")
+
+
+class LoginMiddleware:
+    def __init__(self, app: ASGIApp, visitors: Visitors) -> None:
+        self._app, self._visitors = app, visitors
+        self._guessing = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or scope["path"] in OPEN_PATHS:
+            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+        request = Request(scope, receive)
+        key = request.headers.get("authorization", "").removeprefix("Bearer ")
+        owner, admitted = self._visitors.read(key)
+        if not admitted:
+            owner, admitted = self._visitors.read(request.cookies.get(COOKIE, ""))
+
+        if _is_forged(request):
+            answer = refusal(403, "This request came from another site; use Quartet's own page.")
+        elif self._visitors.login and (request.method, scope["path"]) == ("POST", "/login"):
+            answer = await self._log_in(request, owner)
+        elif self._visitors.login and not admitted:
+            wanted = "This studio needs a login; sign in on its page, and use the API key shown there."
+            answer = _login_page("") if _wants_page(request) else refusal(401, wanted)
+        else:
+            scope["quartet.owner"] = owner or self._visitors.newcomer()
+            return await self._app(scope, receive, send if owner else self._with_cookie(request, send))
+        await answer(scope, receive, send)
+
+    async def _log_in(self, request: Request, owner: str | None) -> Response:
+        async with request.form(max_files=0, max_fields=8, max_part_size=4096) as form:
+            user, password = str(form.get("username", "")), str(form.get("password", ""))
+        # Wrong guesses take a second each, however many come at once.
+        async with self._guessing:
+            if not self._visitors.admits(user, password):
+                await asyncio.sleep(1)
+                wrong = "That user or password is wrong; ask the host for the current one."
+                return _login_page(wrong) if _wants_page(request) else refusal(401, wrong)
+        owner = owner or self._visitors.newcomer()
+        for_programs = {"success": True, "api_key": self._visitors.token(owner)}
+        answer = RedirectResponse("./", 303) if _wants_page(request) else JSONResponse(for_programs)
+        answer.headers.append("set-cookie", self._cookie(request, owner))
+        return answer
+
+    def _with_cookie(self, request: Request, send: Send) -> Send:
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cookie = self._cookie(request, request.scope["quartet.owner"])
+                MutableHeaders(scope=message).append("set-cookie", cookie)
+            await send(message)
+
+        return sending
+
+    def _cookie(self, request: Request, owner: str) -> str:
+        secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
+        # Partitioned keeps a visitor known inside another site's frame, as on a Space.
+        reach = "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"
+        return f"{COOKIE}={self._visitors.token(owner)}; Path=/; Max-Age={YEAR}; HttpOnly; {reach}"
+
+
+def refusal(status: int, message: str) -> Response:
+    """In OpenAI's shape."""
+    code = "invalid_api_key" if status == 401 else None
+    error = {"message": message, "type": "invalid_request_error", "param": None, "code": code}
+    return JSONResponse({"error": error}, status)
+
+
+def _is_forged(request: Request) -> bool:
+    """Another site may link to the page or frame it, but not act in a visitor's name."""
+    if request.headers.get("sec-fetch-site") not in ("cross-site", "same-site"):
+        return False
+    return request.method != "GET" or request.headers.get("sec-fetch-mode") != "navigate"
+
+
+def _wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def _login_page(problem: str) -> Response:
+    return HTMLResponse((ASSETS / "login.html").read_text("utf-8").replace("{problem}", problem), 401)

@@ -1,0 +1,72 @@
+"""Puts the page and the routes on a port, and keeps house until the app is stopped."""
+
+import time
+
+import gradio as gr
+from starlette.middleware import Middleware
+
+from backend.errors import Refused
+from backend.studio import Studio
+from ui import api
+from ui.assets import ASSETS, EXAMPLES
+from ui.page.layout import build_page
+from ui.page.theme import THEME
+from ui.web import routes, voices
+from ui.web.gradio_guard import GradioGuard
+from ui.web.login import LoginMiddleware
+from ui.web.uploads import Uploads
+from ui.web.visitors import Visitors
+
+UPLOAD_HOURS = 24  # how long a form keeps a file that no job has taken
+
+
+def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tuple[str, str] | None) -> None:
+    settings = studio.settings
+    visitors = Visitors(studio.data.secret(), login, settings.public)
+    uploads = Uploads(settings.uploads_dir)
+    gr.set_static_paths([EXAMPLES])
+    blocks = build_page(studio, visitors, uploads)
+    uploads.share_all()
+    # Ours is the only queue: Gradio's must hold nothing back.
+    blocks.queue(default_concurrency_limit=None)
+    try:
+        _, address, link = blocks.launch(
+            server_name=host,
+            server_port=port,
+            share=share,
+            prevent_thread_lock=True,
+            quiet=True,
+            app_kwargs={
+                "routes": [*routes.routes(studio), *voices.routes(studio), *api.routes(studio)],
+                "middleware": [
+                    Middleware(LoginMiddleware, visitors),
+                    Middleware(GradioGuard, uploads, settings),
+                ],
+            },
+            max_file_size=int(settings.max_upload_gb * 1e9),
+            theme=THEME,
+            css_paths=sorted(ASSETS.glob("*.css")),
+            head="".join(
+                f"<script>{script.read_text('utf-8')}</script>" for script in sorted(ASSETS.glob("*.js"))
+            ),
+            favicon_path=ASSETS / "icon.svg",
+            footer_links=[],
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            mcp_server=False,
+        )
+    except OSError as error:
+        raise Refused(f"Cannot listen on {host}:{port}; choose another --port, or check --host.") from error
+    try:
+        studio.data.announce(address)
+        studio.resume()
+        print(f"Quartet is at {address}" + (f" and {link}" if link else ""), flush=True)
+        if share and not link:
+            print("The share link could not be opened; check this machine's connection.", flush=True)
+        while True:
+            studio.expire()
+            uploads.expire(min(UPLOAD_HOURS, settings.keep_hours or UPLOAD_HOURS))
+            time.sleep(60)
+    finally:
+        blocks.close(verbose=False)
