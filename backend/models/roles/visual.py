@@ -61,12 +61,13 @@ class VisualFamily(Family):
     peaks: tuple[tuple[int, float], ...] = ()  # GiB for a small and a large clip, by the pixels in all frames
 
     def fits(self, size: Size, frames: int, card_gib: float) -> bool:
-        """An estimate. The engine tiles the VAE on a card with less than the family's memory."""
+        """An estimate. A family's `tight_flags` tile the VAE, on a card with less than its memory."""
         if not self.peaks:
             return True
         (small, small_gib), (large, large_gib) = self.peaks
         growth = (large_gib - small_gib) / (large - small) * max(0, size[0] * size[1] * frames - small)
-        return small_gib + growth * (_LEFT_BY_TILING if card_gib < self.memory_gib else 1) <= card_gib
+        is_tiled = self.tight_flags and card_gib < self.memory_gib
+        return small_gib + growth * (_LEFT_BY_TILING if is_tiled else 1) <= card_gib
 
 
 VisualModel = Annotated[Model[VisualFamily], BY_NAME]
