@@ -48,7 +48,7 @@ def build(options: VisualOptions) -> dict[str, Any]:
     }
 
 
-def prose(options: VisualOptions) -> str:
+def prose(options: VisualOptions, with_camera: bool = False) -> str:
     """The sentence and the controls as plain text."""
     view = ", ".join(
         filter(None, (options.shot and f"{options.shot} shot", options.angle and f"{options.angle} view"))
@@ -58,8 +58,11 @@ def prose(options: VisualOptions) -> str:
         options.style and STYLES[options.style],
         view.capitalize(),
         options.light and LIGHTS[options.light].phrase,
+        with_camera and options.camera and CAMERAS[options.camera],
     )
-    return " ".join(part if part[-1] in ".!?…。！？" else f"{part}." for part in parts if part)
+    return " ".join(
+        part if part[-1] in ".!?…。！？" else f"{part}." for part in parts if isinstance(part, str) and part
+    )
 
 
 def flatten(caption: object) -> str:

@@ -160,7 +160,11 @@ def _prompt(options: VisualOptions, given: structured.Structured | None, can: Ab
     elif options.caption:
         text = options.caption.strip()
     elif options.prompt:
-        text = structured.compact(caption.build(options)) if can.structured else caption.prose(options)
+        text = (
+            structured.compact(caption.build(options))
+            if can.structured
+            else caption.prose(options, options.output == "video")
+        )
     else:
         text = ""
     if not text:
