@@ -19,6 +19,7 @@ from backend.settings import ModelSettings, Role, Settings
 # A role's default is the first that can run here, and a checkpoint's family the first whose mark it has.
 _FOLDERS = (
     "lingbot",
+    "wan",
     "ming",
     "pocket",
     "piper",

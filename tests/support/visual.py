@@ -112,7 +112,8 @@ def check_cancel_within_two_steps(studio, output, steps, model=None, **values):
         studio.cancel(job.id, LOCAL)
         at_cancel = len(taken)
         assert studio.wait(job.id, LOCAL).state is State.CANCELLED
-        make(studio, "image", model=model, size="32x32", steps=1)  # behind any work that is left
+        shortest = {"num_frames": 2} if output == "video" else {}
+        make(studio, output, model=model, size="32x32", steps=1, **shortest)  # behind any work that is left
     assert 0 < shown.fraction < 1
     assert sum(of == steps for _, of in taken[at_cancel:]) <= 2
     assert (steps, steps) not in taken
