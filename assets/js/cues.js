@@ -1,0 +1,95 @@
+// What the caption editor does to a list of cues. Nothing here touches the page.
+
+/** @typedef {{start: number, end: number, text: string}} Cue */
+
+const SEAM = "\u2029"; // joins the cues, so that a name is found even where a caption ends inside it
+const SPACED_LETTER =
+  "[[\\p{L}\\p{M}\\p{N}]--[\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{scx=Hang}\\p{scx=Thai}]]";
+
+/** @param {Cue[]} cues */
+const joined = (cues) => cues.map(({ text }) => text.replaceAll(SEAM, "\n")).join(SEAM);
+/** @param {string} text */
+const seams = (text) => text.split(SEAM).length - 1;
+
+/** @param {number} seconds */
+export function showTime(seconds) {
+  const text = new Date(Math.round(seconds * 1000)).toISOString().slice(14, 23);
+  return seconds >= 3600 ? `${Math.floor(seconds / 3600)}:${text}` : text;
+}
+
+/** Takes 75.5, 1:15.5 and 00:01:15,500. Anything else is NaN. @param {string} text */
+export function readTime(text) {
+  if (!/^(\d{1,2}:){0,2}\d{1,5}([.,]\d*)?$/.test(text.trim())) return NaN;
+  return text.replace(",", ".").split(":").reduce((total, part) => total * 60 + Number(part), 0);
+}
+
+/**
+ * Whatever its case, across a line break, and with either apostrophe.
+ * @param {string} phrase @param {boolean} wholeWords
+ */
+export function pattern(phrase, wholeWords) {
+  const escaped = phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escaped.replace(/\s+/g, "\\s+").replace(/['’]/g, "['’]");
+  const edge = wholeWords ? `(?:(?<!${SPACED_LETTER})|(?!${SPACED_LETTER}))` : "";
+  return new RegExp(edge + literal + edge, "giv");
+}
+
+/**
+ * How often it is found, and the places in the list of the cues that hold it.
+ * @param {Cue[]} cues @param {RegExp} pattern
+ */
+export function find(cues, pattern) {
+  const text = joined(cues);
+  const places = /** @type {Set<number>} */ (new Set());
+  let [count, place, passed] = [0, 0, 0];
+  for (const { 0: match, index } of text.matchAll(pattern)) {
+    place += seams(text.slice(passed, index));
+    for (let n = 0; n <= seams(match); n++) places.add(place + n);
+    [count, passed] = [count + 1, index];
+  }
+  return { count, places };
+}
+
+/** @param {Cue[]} cues @param {RegExp} pattern @param {string} replacement */
+export function replace(cues, pattern, replacement) {
+  // Each break inside a match stays, in place of one of the replacement's spaces or else after it.
+  const put = (/** @type {string} */ old) =>
+    [...old.matchAll(/[\n\u2029]/g)].reduce((text, [mark]) => text.replace(/ |$/, mark), replacement);
+  joined(cues).replace(pattern, put).split(SEAM).forEach((text, n) => {
+    if (text !== cues[n].text) cues[n].text = text.replace(/^ +| +$/gm, "").replace(/ +/g, " ").trim();
+  });
+}
+
+/**
+ * At the cursor; if that is at either end, between the lines or near the middle.
+ * @param {Cue} cue @param {number} cursor
+ */
+export function split({ start, end, text }, cursor) {
+  const middle = text.includes("\n") ? text.indexOf("\n") : text.length >> 1;
+  const isInside = cursor > 0 && cursor < text.length;
+  const at = isInside ? cursor : middle + Math.max(0, text.slice(middle).search(/\s/));
+  const time = Number((start + (end - start) * (at / text.length || 0.5)).toFixed(3));
+  return [
+    { start, end: time, text: text.slice(0, at).trim() },
+    { start: time, end, text: text.slice(at).trim() },
+  ];
+}
+
+/** @param {Cue} first @param {Cue} second */
+export function merge(first, second) {
+  const text = [first, second].map(({ text }) => text.replaceAll("\n", " ")).join("\n").trim();
+  return { start: first.start, end: Math.max(first.end, second.end), text };
+}
+
+/** An empty cue in the gap between two. @param {Cue} [before] @param {Cue} [after] */
+export function between(before, after) {
+  const start = before?.end ?? 0;
+  return { start, end: start + Math.max(0.5, Math.min(2, (after?.start ?? Infinity) - start)), text: "" };
+}
+
+/** @param {Cue} cue @param {Cue | undefined} next @param {number} fastest characters a second */
+export function warning(cue, next, fastest) {
+  if (cue.end <= cue.start) return "Ends before it starts";
+  if (next && next.start < cue.end) return "Overlaps the next caption";
+  return cue.text.length > fastest * (cue.end - cue.start + 0.01) ? "Too fast to read" : "";
+}

@@ -1,0 +1,31 @@
+// What the Voice tab's player decides. Nothing here touches the page.
+
+/**
+ * @typedef {{url: string, pause: number, speaker: string, text: string}} Take
+ * @typedef {"idle" | "waiting" | "playing" | "paused"} Mode It waits for a take, or for the pause before one.
+ */
+
+/**
+ * The mode after a press on the preview's button. Only a take that was cut short plays on.
+ * @param {Mode} mode @param {number} started how many takes were @param {boolean} hasEnded the last of them
+ * @returns {Mode}
+ */
+export function toggled(mode, started, hasEnded) {
+  if (mode === "playing" || mode === "waiting") return "paused";
+  return mode === "paused" && started > 0 && !hasEnded ? "playing" : "waiting";
+}
+
+/** In milliseconds; nobody wants to wait for the first. @param {Take} take @param {number} index */
+export const gapBefore = (take, index) => index && take.pause * 1000;
+
+/** @param {Take} take */
+export const labelOf = ({ speaker, text }) => (speaker ? `${speaker}: ${text}` : text);
+
+/**
+ * The words to speak again, by line number. Every line that was typed in goes along, so no edit is lost.
+ * @param {{number?: string, text?: string, typed: string}[]} lines @param {string} [retaken] a line's number
+ */
+export function edits(lines, retaken) {
+  const changed = lines.filter(({ number, text, typed }) => number === retaken || typed !== text);
+  return Object.fromEntries(changed.map(({ number, typed }) => [number, typed]));
+}
