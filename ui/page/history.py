@@ -7,6 +7,7 @@ import gradio as gr
 
 from backend.errors import QuartetError
 from backend.jobs.job import Job
+from ui.page import js
 from ui.page.context import QUICK, Page
 from ui.page.job_view import Values
 from ui.web.uploads import Uploads
@@ -15,18 +16,12 @@ from ui.wording import ago
 
 PAGE_SIZE = 30
 ACTIONS = {"open": "Open", "rerun": "Run again", "delete": "Delete"}
-ON_LOAD = """element.addEventListener("click", ({target}) => {
-    const {action, job} = target.dataset;
-    if (!action || (action === "delete" && !confirm("Delete this job and its files?"))) return;
-    trigger("submit", {action, job});
-    if (action === "open" || action === "rerun") quartetReveal("tabs");
-});"""
 
 
 def build(page: Page, uploads: Uploads, labels: dict[str, str]) -> None:
     studio = page.studio
     with gr.Accordion("History", open=False, elem_id="history") as panel:
-        listing = gr.HTML(js_on_load=ON_LOAD, apply_default_css=False)
+        listing = gr.HTML(js_on_load=js.on_load("page.connectHistory"), apply_default_css=False)
     timer, length = gr.Timer(2, active=False), gr.State(PAGE_SIZE)
 
     def show(length: int, request: gr.Request) -> str:

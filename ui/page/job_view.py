@@ -11,7 +11,7 @@ import gradio as gr
 
 from backend.errors import NotFound, QuartetError
 from backend.jobs.job import Job, State
-from ui.page import results
+from ui.page import js, results
 from ui.page.context import QUICK, Page, signal
 from ui.web.visitors import owner_of
 
@@ -77,7 +77,7 @@ class JobView:
 
         event = trigger.click if isinstance(trigger, gr.Button) else trigger
         # On a phone the view is below the form, out of sight.
-        event(None, js=f"() => quartetReveal('{self._name}-job')")
+        event(None, js=js.call("page.reveal", f"{self._name}-job"))
         return event(submit, {*inputs, self.job_id}, [self.problem, self.job_id], **_TEXT_OUT)
 
     def job(self, job_id: str | None, request: gr.Request) -> Job | None:

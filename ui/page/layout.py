@@ -4,7 +4,7 @@ import gradio as gr
 
 from backend.studio import Studio
 from ui.api import endpoints
-from ui.page import header, history, privacy
+from ui.page import header, history, js, privacy
 from ui.page.context import Page
 from ui.page.transcription import tab as transcription_tab
 from ui.page.visual import image_tab, video_tab
@@ -30,7 +30,7 @@ def build_page(studio: Studio, visitors: Visitors, uploads: Uploads) -> gr.Block
             for name, (label, build) in TABS.items():
                 with gr.Tab(label, id=name, elem_id=f"{name}-tab", render_children=True):
                     build(page)
-        blocks.load(None, js="() => quartetKeepTab()")
+        blocks.load(None, js=js.call("page.keepTab"))
         for link in page.links:
             link()
         history.build(page, uploads, {name: label for name, (label, _) in TABS.items()})

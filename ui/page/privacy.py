@@ -2,6 +2,7 @@
 
 import gradio as gr
 
+from ui.page import js
 from ui.page.context import QUICK, Page
 from ui.web.uploads import Uploads
 from ui.web.visitors import Visitors, owner_of
@@ -27,7 +28,6 @@ def build(page: Page, visitors: Visitors, uploads: Uploads) -> None:
             uploads.forget(owner_of(request))
 
     panel.expand(show_key, outputs=key, **QUICK)
-    ask = "() => (window.quartetSure = confirm('Delete all your jobs, files and voices?'))"
-    delete.click(forget, sure, js=ask, **QUICK).then(
-        None, js="() => { if (window.quartetSure) location.reload(); }"
+    delete.click(forget, sure, js=js.call("page.askToForget"), **QUICK).then(
+        None, js=js.call("page.reloadIfForgotten")
     )

@@ -9,6 +9,7 @@ from backend.errors import Refused
 from backend.studio import Studio
 from ui import api
 from ui.assets import ASSETS, EXAMPLES
+from ui.page import js
 from ui.page.layout import build_page
 from ui.page.theme import THEME
 from ui.web import routes, voices
@@ -37,7 +38,7 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
             prevent_thread_lock=True,
             quiet=True,
             app_kwargs={
-                "routes": [*routes.routes(studio), *voices.routes(studio), *api.routes(studio)],
+                "routes": [*routes.routes(studio), *voices.routes(studio), *api.routes(studio), *js.routes()],
                 "middleware": [
                     Middleware(LoginMiddleware, visitors),
                     Middleware(GradioGuard, uploads, settings),
@@ -46,9 +47,7 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
             max_file_size=int(settings.max_upload_gb * 1e9),
             theme=THEME,
             css_paths=sorted(ASSETS.glob("*.css")),
-            head="".join(
-                f"<script>{script.read_text('utf-8')}</script>" for script in sorted(ASSETS.glob("*.js"))
-            ),
+            head=js.HEAD,
             favicon_path=ASSETS / "icon.svg",
             footer_links=[],
             ssr_mode=False,

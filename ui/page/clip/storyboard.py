@@ -1,4 +1,4 @@
-"""The storyboard. The browser edits its cards (assets/storyboard.js), and their photos stay on the server."""
+"""The storyboard. The browser edits its cards (assets/js/storyboard.js); their photos stay on the server."""
 
 import secrets
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from backend.features.clip.storyboard import Motion, Panel, arrange
 from backend.media import pictures
 from backend.media.pan_zoom import Move
 from backend.media.pictures import Fit
+from ui.page import js
 from ui.page.job_view import Values
 from ui.page.visual.source import thumbnail
 
@@ -49,7 +50,7 @@ class Storyboard:
         self.cards = gr.HTML(
             "[]",
             html_template="",
-            js_on_load="quartetStoryboard({element, props, trigger, watch})",
+            js_on_load=js.on_load("storyboard.connect"),
             apply_default_css=False,
             moves=get_args(Move),
             animates=animates,

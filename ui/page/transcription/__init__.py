@@ -1,1 +1,1 @@
-"""The Transcription tab. Its caption editor runs in the browser: see assets/captions.js."""
+"""The Transcription tab. Its caption editor runs in the browser: see assets/js/captions.js."""

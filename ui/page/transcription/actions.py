@@ -5,19 +5,16 @@ from pydantic import TypeAdapter, ValidationError
 
 from backend.errors import Refused
 from backend.features.transcription.captioning import Captioning, Edit, edited
+from ui.page import js
 from ui.page.context import QUICK, Page
 from ui.page.job_view import JobView, Values
 
 _EDITS = TypeAdapter(list[Edit])
-_RELAY = """document.addEventListener("quartet-save-captions", ({detail}) => {
-    props.value = JSON.stringify(detail);
-    trigger("submit");
-});"""
 
 
 def allow_edits(page: Page, view: JobView) -> None:
     # The editor is the job view's HTML; this unseen component carries its cues to the server.
-    relay = gr.HTML(html_template="", js_on_load=_RELAY, elem_id="caption-edits")
+    relay = gr.HTML(html_template="", js_on_load=js.on_load("captions.connect"), elem_id="caption-edits")
 
     def make_request(values: Values, owner: str) -> Captioning:
         try:

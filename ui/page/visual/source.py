@@ -13,19 +13,13 @@ from backend.errors import QuartetError
 from backend.features.visual.request import Request
 from backend.media import pictures, video
 from backend.media.pictures import Fit, Size
-from ui.page import results
+from ui.page import js, results
 from ui.page.context import QUICK, Page, signal
 from ui.page.job_view import JobView, Values
 from ui.page.visual.form import Form
 from ui.web.visitors import owner_of
 
 _PREVIEW_SIDE = 400
-# The buttons are in results, on either tab, and under the preview.
-_ON_LOAD = """document.addEventListener("click", ({target}) => {
-    if (!target.dataset?.start) return;
-    trigger("submit", {job: "", name: "", ...target.dataset});
-    quartetReveal("tabs");
-});"""
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,7 @@ class SourcePicker:
         # Not gr.Image, which would decode the file before our limits could refuse it.
         self._upload = gr.File(label="Start from a picture", height=130, elem_classes="picture-drop")
         with gr.Column(elem_classes="start"):
-            self.preview = gr.HTML(js_on_load=_ON_LOAD, apply_default_css=False)
+            self.preview = gr.HTML(js_on_load=js.on_load("visual.connectStart"), apply_default_css=False)
             form.add_fit()
 
     def wire(self, page: Page, view: JobView) -> None:

@@ -7,10 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from backend.errors import Refused
 from backend.features.speech.request import SpeechRequest, in_format, revise
+from ui.page import js
 from ui.page.context import QUICK, Page
 from ui.page.job_view import JobView, Values
-
-_RELAY = "quartetVoice.start(edit => { props.value = JSON.stringify(edit); trigger('submit'); })"
 
 
 class _Edit(BaseModel):
@@ -20,7 +19,7 @@ class _Edit(BaseModel):
 
 def allow_edits(page: Page, view: JobView) -> None:
     # The lines are the job view's HTML; this unseen component carries their edits to the server.
-    relay = gr.HTML(html_template="", js_on_load=_RELAY, elem_id="voice-relay")
+    relay = gr.HTML(html_template="", js_on_load=js.on_load("voice.connect"), elem_id="voice-relay")
 
     def edited(values: Values, owner: str) -> SpeechRequest:
         request = page.studio.job(values[view.job_id], owner).request
@@ -34,7 +33,8 @@ def allow_edits(page: Page, view: JobView) -> None:
         return in_format(request, edit.format or request.options.format)
 
     submitted = view.run_on(relay.submit, {relay}, edited, edits=True)
-    submitted.then(None, view.problem, js="problem => quartetVoice.editAnswered(problem)")
+    tell = "problem => { if (problem) dispatchEvent(new Event('quartet-edit-refused')); }"
+    submitted.then(None, view.problem, js=tell)
 
 
 def send_to_transcription(page: Page, view: JobView) -> None:

@@ -11,7 +11,7 @@ from backend.features.speech.request import check_size
 from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script
 from backend.media.transcript import join_lines
 from backend.studio import Studio
-from ui.page import results
+from ui.page import js, results
 from ui.page.context import QUICK
 from ui.page.job_view import Values
 from ui.page.voice.choices import UNSAVED, Choices, voice_choices
@@ -19,16 +19,15 @@ from ui.web.visitors import owner_of
 from ui.wording import duration
 
 SHOWN_TURNS = 100
-ON_LOAD = """element.addEventListener("change", ({target}) => {
-    trigger("submit", {speaker: target.dataset.speaker, voice: target.value});
-});"""
 
 
 class Cast:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
         self.picked = gr.JSON({}, visible=False)  # the voices that the user chose, by folded name
-        self._view = gr.HTML(js_on_load=ON_LOAD, elem_id="voice-cast", apply_default_css=False)
+        self._view = gr.HTML(
+            js_on_load=js.on_load("voiceForm.connectCast"), elem_id="voice-cast", apply_default_css=False
+        )
 
     def follow(
         self, text: gr.Textbox, voice: gr.Dropdown, plain: gr.Checkbox, voices_changed: gr.Textbox

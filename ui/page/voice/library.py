@@ -10,22 +10,12 @@ from backend.errors import QuartetError
 from backend.features.speech.request import audition_request
 from backend.features.speech.voice import DEFAULT_VOICE
 from backend.features.speech.voice_file import SUFFIX, Record
-from ui.page import results
+from ui.page import js, results
 from ui.page.context import QUICK, Page, signal
 from ui.page.job_view import JobView, Values
 from ui.page.voice.choices import STOCK, voice_choices
 from ui.web.visitors import owner_of
 from ui.web.voices import voice_url
-
-ON_LOAD = """element.addEventListener("click", ({target}) => {
-    const {action, name, clip} = target.dataset;
-    if (clip) quartetVoice.toggleClip(clip);
-    if (!action || (action === "delete" && !confirm(`Delete the voice “${name}”?`))) return;
-    const to = action === "rename" ? prompt("New name", name) : "";
-    if (to === null) return;
-    if (action === "audition") { quartetVoice.playWhenReady(); quartetReveal("voice-job"); }
-    trigger("submit", {action, name, to});
-});"""
 
 
 class LibraryPanel:
@@ -34,7 +24,7 @@ class LibraryPanel:
     def __init__(self, page: Page, voice: gr.Dropdown) -> None:
         self._studio, self._voice = page.studio, voice
         with gr.Accordion("Voice library", open=False, elem_id="voice-library"):
-            self._list = gr.HTML(js_on_load=ON_LOAD, apply_default_css=False)
+            self._list = gr.HTML(js_on_load=js.on_load("voiceForm.connectLibrary"), apply_default_css=False)
             self._consent = gr.Checkbox(label="I have the consent of the speaker whose voice I import")
             self._import = gr.UploadButton("Import a voice", file_types=[SUFFIX], size="sm")
             self._problem = gr.HTML(apply_default_css=False)

@@ -11,7 +11,7 @@ from backend.features.speech.request import SpeechRequest, check_size, speech_re
 from backend.features.speech.script import NARRATOR, parse_script, read_script
 from backend.features.speech.voice import DEFAULT_VOICE, Voice, cloned_voice
 from ui.assets import EXAMPLES
-from ui.page import results
+from ui.page import js, results
 from ui.page.context import QUICK, Page
 from ui.page.job_view import JobView, Values
 from ui.page.voice import actions, recording
@@ -63,7 +63,7 @@ def build(page: Page) -> None:
         voices = {speaker: chosen(name) for speaker, name in names.items()}
         return speech_request(studio.registry, values[text], narrator, voices, options)
 
-    speak.click(None, js="() => quartetVoice.playWhenReady()")
+    speak.click(None, js=js.call("voice.playWhenReady"))
     view.run_on(speak, {text, voice, cast.picked, *cloning.inputs, *style.inputs}, make_request)
     script_file.upload(partial(_open_script, text, view), script_file, [text, view.problem], **QUICK)
     cast.follow(text, voice, style.plain, library_panel.changed)
@@ -101,7 +101,5 @@ def _open_script(text: gr.Textbox, view: JobView, path: str) -> Values:
 
 def _keep_over_reloads(page: Page, fields: list[Any]) -> Any:
     """In the browser tab's own storage. Returns the event that puts them back."""
-    save = "(...values) => { quartetKept.voice = JSON.stringify(values); }"
-    restore = "(...values) => quartetKept.voice ? JSON.parse(quartetKept.voice) : values"
-    gr.on([field.change for field in fields], None, fields, js=save)
-    return page.blocks.load(None, fields, fields, js=restore)
+    gr.on([field.change for field in fields], None, fields, js=js.call("voiceForm.keep"))
+    return page.blocks.load(None, fields, fields, js=js.call("voiceForm.restore"))
