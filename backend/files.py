@@ -1,12 +1,15 @@
-"""Writing and sharing files, so that a crash leaves none half done."""
+"""Reading, writing and sharing whole files."""
 
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
+from backend.errors import Refused
+
 
 def link(source: Path, target: Path) -> Path:
+    """A second name for a file, so that a recording of gigabytes is stored once."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         target.hardlink_to(source.resolve())
@@ -30,3 +33,14 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def last_stored(folder: Path) -> float:
     return max((path.stat().st_mtime for path in folder.rglob("*") if path.is_file()), default=0)
+
+
+def read_text(path: Path, most: int = -1) -> str:
+    """A person's text file, or its first `most` characters."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(most)
+    except UnicodeDecodeError as error:
+        raise Refused(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
+    except OSError as error:
+        raise Refused(f"Cannot open {path.name} ({error.strerror}); check the path.") from error

@@ -21,7 +21,7 @@ from backend.features.prompts.names import make_caller
 from backend.features.speech.library import Library
 from backend.features.tasks import TASKS
 from backend.features.visual.generation import Generation
-from backend.features.visual.timings import Timings
+from backend.features.visual.progress import Timings
 from backend.files import last_stored
 from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import Job, State

@@ -51,9 +51,6 @@ class Server:
     async def post(self, path: str, **options: Any) -> httpx.Response:
         return await self.request("POST", path, **options)
 
-    async def delete(self, path: str, **options: Any) -> httpx.Response:
-        return await self.request("DELETE", path, **options)
-
     async def request(self, method: str, path: str, *, check: bool = True, **options: Any) -> httpx.Response:
         """Takes httpx's options. Cancelling disconnects, and for a runner waits until it has stopped."""
         try:

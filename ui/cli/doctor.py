@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from backend import doctor as report
+from backend.doctor import SmokeTest, smoke_tests
 from backend.machine import survey
 from backend.settings import load_settings
-from backend.smoke_test import SmokeTest, smoke_tests
 from ui.cli.jobs import open_studio
 from ui.wording import duration
 

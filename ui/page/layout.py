@@ -7,14 +7,14 @@ from ui.api import endpoints
 from ui.page import header, history, js, privacy
 from ui.page.context import Page
 from ui.page.transcription import tab as transcription_tab
-from ui.page.visual import image_tab, video_tab
+from ui.page.visual import tabs as visual_tabs
 from ui.page.voice import tab as voice_tab
 from ui.web.uploads import Uploads
 from ui.web.visitors import Visitors
 
 TABS = {
-    "video": ("Video", video_tab.build),
-    "image": ("Image", image_tab.build),
+    "video": ("Video", visual_tabs.build_video),
+    "image": ("Image", visual_tabs.build_image),
     "voice": ("Voice cloning", voice_tab.build),
     "transcription": ("Transcription", transcription_tab.build),
 }

@@ -12,7 +12,7 @@ from ui.assets import ASSETS, EXAMPLES
 from ui.page import js
 from ui.page.layout import build_page
 from ui.page.theme import THEME
-from ui.web import routes, voices
+from ui.web import routes
 from ui.web.gradio_guard import GradioGuard
 from ui.web.login import LoginMiddleware
 from ui.web.uploads import Uploads
@@ -38,7 +38,7 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
             prevent_thread_lock=True,
             quiet=True,
             app_kwargs={
-                "routes": [*routes.routes(studio), *voices.routes(studio), *api.routes(studio), *js.routes()],
+                "routes": [*routes.routes(studio), *api.routes(studio), *js.routes()],
                 "middleware": [
                     Middleware(LoginMiddleware, visitors),
                     Middleware(GradioGuard, uploads, settings),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from backend.features.clip.request import Shot
-from backend.features.speech.narration import NarratedLine
+from backend.features.speech.task import NarratedLine
 from backend.media.transcript import Segment, join_words
 from backend.models.roles.visual import FPS
 

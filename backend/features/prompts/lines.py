@@ -10,6 +10,7 @@ from typing import Any
 from backend.errors import Refused
 from backend.features.prompts.fields import load_json
 from backend.features.prompts.forms import prompts_in
+from backend.files import read_text
 
 _COMMENT = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
 _GAP = re.compile(r"[\s,\ufeff]*")  # a byte-order mark is left wherever files were joined
@@ -29,12 +30,7 @@ class Entry:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Refused(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
-    except OSError as error:
-        raise Refused(f"Cannot open {path} ({error.strerror}); check the path.") from error
+    text = read_text(path)
     if "\0" in text:
         raise Refused(f"{path.name} is not UTF-8 text; save it as UTF-8.")
     entries = [entry for line, source in _values(_COMMENT.sub("", text)) for entry in _entries(line, source)]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from backend.errors import Refused
 from backend.features.speech.sentences import clean, expected_seconds, is_speakable, sentences
+from backend.files import read_text
 from backend.media.transcript import ends_sentence, join_lines
 
 MAX_CHARACTERS = 1_000_000  # whatever the host allows
@@ -65,13 +66,7 @@ def fold(name: str) -> str:
 
 
 def read_script(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(MAX_CHARACTERS + 1)
-    except UnicodeDecodeError as error:
-        raise Refused(f"{path.name} is not UTF-8 text; save it as plain text in UTF-8.") from error
-    except OSError as error:
-        raise Refused(f"{path} cannot be read ({error.strerror}); check the path.") from error
+    return read_text(path, MAX_CHARACTERS + 1)
 
 
 def parse_script(text: str, cast: Collection[str] = (), *, plain: bool = False) -> Script:

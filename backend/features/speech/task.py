@@ -1,7 +1,8 @@
-"""Speaks a script line by line, and checks it while the next lines are spoken."""
+"""Speaks a script line by line and checks it meanwhile: as a job, or as another task's narration."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from backend.errors import ModelError
@@ -10,10 +11,13 @@ from backend.features.speech.finish import finish
 from backend.features.speech.listening import in_batches
 from backend.features.speech.references import prepare
 from backend.features.speech.request import SpeechRequest
+from backend.features.speech.script import Line
 from backend.features.speech.synthesizer import Synthesizer, Take
+from backend.features.speech.word_times import measured_words
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import loudness
+from backend.media.transcript import Word
 
 
 async def speak(request: SpeechRequest, work: Work) -> Result:
@@ -103,3 +107,31 @@ async def _first_takes(
     async for take in work.each(rest, synthesizer.record, widest):
         progress.add(take)
         yield take
+
+
+@dataclass(frozen=True)
+class NarratedLine:
+    line: Line  # in podcast mode, the first of its passage
+    file: Path  # mono WAV at the request's rate, trimmed and levelled
+    seconds: float
+    words: tuple[Word, ...]  # spelled as the script is, and timed from the start of the file
+
+
+@dataclass(frozen=True)
+class Narration:
+    lines: tuple[NarratedLine, ...]
+    notes: tuple[str, ...]
+
+
+async def narrate(request: SpeechRequest, work: Work) -> Narration:
+    """The files are in the job's scratch folder. Fails unless every line can be spoken."""
+    takes, notes = await record(request, work.scratch, work)
+    if failure := missing_lines(takes):
+        raise ModelError(failure)
+    work.report("Timing the words")
+    words = await measured_words(takes, request, work)
+    notes += [f"“{take.text[:40]}”: {problem}" for take in takes if (problem := take.problem())]
+    lines = (
+        NarratedLine(take.passage[0], take.file, take.seconds, words[take.key]) for take in takes if take.file
+    )
+    return Narration(tuple(lines), tuple(notes))

@@ -8,6 +8,7 @@ from typing import Any
 
 from backend.errors import Refused
 from backend.features.visual.options import MAX_PROMPT, Framing
+from backend.files import read_text
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,7 @@ class Structured:
 
 def read_file(path: Path) -> str:
     """The text of a prompt that was saved as a file."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_PROMPT + 1)
-    except UnicodeDecodeError as error:
-        raise Refused(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
-    except OSError as error:
-        raise Refused(f"Cannot open {path.name} ({error.strerror}); check the path.") from error
+    text = read_text(path, MAX_PROMPT + 1)
     if len(text) > MAX_PROMPT:
         raise Refused(f"{path.name} is too long for a prompt; keep it under {MAX_PROMPT:,} characters.")
     return text

@@ -5,8 +5,7 @@ from functools import partial
 
 from backend.features.file_names import title_stem
 from backend.features.visual.generation import Generation
-from backend.features.visual.progress import Place, Progress
-from backend.features.visual.timings import Timings
+from backend.features.visual.progress import Place, Progress, Timings
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import pictures, provenance, video

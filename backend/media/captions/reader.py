@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from backend.errors import Refused
+from backend.files import read_text
 from backend.media.captions.writers import WORD_JOINER, tidy
 from backend.media.transcript import Segment
 
@@ -44,10 +45,7 @@ def _text(path: Path) -> str:
         raise Refused(f"{path} is not a file; check the path.")
     if path.stat().st_size > _MOST_BYTES:
         raise Refused(f"{path.name} is over the limit of {_MOST_BYTES // 10**6} MB for captions; split it.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Refused(f"{path.name} is not UTF-8 text; save it as UTF-8 and open it again.") from error
+    return read_text(path)
 
 
 def _blocks(path: Path, lines: list[str]) -> Iterator[tuple[int, re.Match[str], list[str]]]:

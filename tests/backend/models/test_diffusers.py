@@ -3,7 +3,7 @@
 from PIL import Image
 
 from backend.features.visual import parameters
-from backend.features.visual.timings import Timings
+from backend.features.visual.progress import Timings
 from tests.support.visual import ask_for, check_cancel_within_two_steps, make, steps_taken
 
 

@@ -17,7 +17,7 @@ from ui.page.clip.storyboard import Storyboard
 from ui.page.context import QUICK, Page
 from ui.page.job_view import JobView, Values
 from ui.page.visual import plan
-from ui.page.voice.choices import STOCK, UNSAVED, voice_choices
+from ui.page.voice.cast import STOCK, UNSAVED, voice_choices
 from ui.web.visitors import owner_of
 
 

@@ -8,8 +8,8 @@ from html import escape
 from backend.errors import QuartetError, Refused
 from backend.features.visual.generation import Generation
 from backend.features.visual.options import VisualOptions
+from backend.features.visual.progress import roughly
 from backend.features.visual.request import Request
-from backend.features.visual.timings import roughly
 from backend.studio import Studio
 
 _MODES = {

@@ -1,4 +1,4 @@
-"""Shows how a script will be read, and lets each name be given a voice."""
+"""The voices on offer, how a script will be read, and which voice each name has."""
 
 from html import escape
 from itertools import groupby
@@ -7,16 +7,30 @@ from typing import Any
 import gradio as gr
 
 from backend.errors import Refused
+from backend.features.speech.library import Library
 from backend.features.speech.request import check_size
 from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script
+from backend.features.speech.voice import STOCK_VOICES
 from backend.media.transcript import join_lines
 from backend.studio import Studio
 from ui.page import js, results
 from ui.page.context import QUICK
 from ui.page.job_view import Values
-from ui.page.voice.choices import UNSAVED, Choices, voice_choices
 from ui.web.visitors import owner_of
 from ui.wording import duration
+
+# No saved voice can be called this: names lose their outer spaces.
+UNSAVED = " unsaved"
+
+Choices = list[tuple[str, str]]  # a label and a name
+
+STOCK: Choices = [(f"{label} (stock)", name) for name, label in STOCK_VOICES.items()]
+
+
+def voice_choices(library: Library) -> Choices:
+    saved = [(record.name, record.name) for record in library.records()]
+    return [*saved, *STOCK, ("New clone (not saved)", UNSAVED)]
+
 
 SHOWN_TURNS = 100
 

@@ -13,7 +13,7 @@ from backend.features.speech.voice import Sample, make_sample, reference_request
 from ui.page import results
 from ui.page.context import QUICK, Page
 from ui.page.job_view import POLL_SECONDS, Values
-from ui.page.voice.choices import UNSAVED
+from ui.page.voice.cast import UNSAVED
 from ui.web.visitors import owner_of
 from ui.wording import status_line
 

@@ -13,9 +13,9 @@ from backend.features.speech.voice_file import SUFFIX, Record
 from ui.page import js, results
 from ui.page.context import QUICK, Page, signal
 from ui.page.job_view import JobView, Values
-from ui.page.voice.choices import STOCK, voice_choices
+from ui.page.voice.cast import STOCK, voice_choices
+from ui.web.routes import voice_url
 from ui.web.visitors import owner_of
-from ui.web.voices import voice_url
 
 
 class LibraryPanel:

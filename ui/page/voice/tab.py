@@ -15,8 +15,7 @@ from ui.page import js, results
 from ui.page.context import QUICK, Page
 from ui.page.job_view import JobView, Values
 from ui.page.voice import actions, recording
-from ui.page.voice.cast import Cast
-from ui.page.voice.choices import STOCK, UNSAVED
+from ui.page.voice.cast import STOCK, UNSAVED, Cast
 from ui.page.voice.cloning import Cloning
 from ui.page.voice.library import LibraryPanel
 from ui.page.voice.style import StyleControls

@@ -6,7 +6,7 @@ from backend.errors import Refused
 from backend.features.clip.request import Format, clip_request
 from backend.features.clip.storyboard import Panel, lay_out
 from backend.features.clip.timeline import timeline
-from backend.features.speech.narration import NarratedLine
+from backend.features.speech.task import NarratedLine
 from backend.models.registry import Registry
 from backend.models.roles.visual import FPS
 from backend.settings import Settings

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from backend.features.speech.narration import narrate
 from backend.features.speech.request import Options, SpeechRequest, speech_request
+from backend.features.speech.task import narrate
 from backend.jobs.job import Result
 from backend.media.audio import decode, wav_bytes
 from backend.settings import Settings

@@ -2,9 +2,8 @@ import pytest
 
 from backend.errors import Refused
 from backend.features.visual.options import VisualOptions
-from backend.features.visual.progress import Place, Progress
+from backend.features.visual.progress import Place, Progress, Timings
 from backend.features.visual.request import normalize
-from backend.features.visual.timings import Timings
 from backend.models.registry import Registry
 from backend.settings import Settings
 from tests.support.visual import DIFFUSERS, ask_for

@@ -1,4 +1,4 @@
-"""The Video tab: generated video where a model can run; pan and zoom, and narrated clips, anywhere."""
+"""The Video and Image tabs. Pan and zoom and narrated clips work on any machine."""
 
 from functools import partial
 from html import escape
@@ -19,7 +19,7 @@ from ui.page.visual.source import Source
 _EMPTY = "Your video appears here. Drop an earlier one on this tab to restore its settings."
 
 
-def build(page: Page) -> None:
+def build_video(page: Page) -> None:
     model = page.studio.registry.video()
     first = PAN_ZOOM if model.obstacle else GENERATE
     form = Form("video", model.family.outputs["video"])
@@ -67,3 +67,23 @@ def _only_for(*methods: str) -> gr.Column:
 
 def _render(studio: Studio, job: Job) -> str:
     return result.render(studio, job) if isinstance(job.request, NarratedClip) else gallery.render(job)
+
+
+def build_image(page: Page) -> None:
+    form = Form("image", page.studio.registry.image().family.outputs["image"])
+    controller = Controller(page, form)
+    with gr.Row(elem_classes="visual-tab"):
+        with gr.Column(scale=5, min_width=320):
+            form.add_prompt()
+            controller.add_tools()
+            form.add_shape()
+            form.add_quality()
+            controller.add_button()
+            form.add_look()
+            form.add_sampling()
+            form.add_exact()
+            controller.add_examples()
+        with gr.Column(scale=6, min_width=320):
+            controller.add_view(
+                "Your image appears here. Drop an earlier one on this tab to restore its settings."
+            )
