@@ -13,8 +13,9 @@ const seams = (text) => text.split(SEAM).length - 1;
 
 /** @param {number} seconds */
 export function showTime(seconds) {
-  const text = new Date(Math.round(seconds * 1000)).toISOString().slice(14, 23);
-  return seconds >= 3600 ? `${Math.floor(seconds / 3600)}:${text}` : text;
+  const milliseconds = Math.round(seconds * 1000);
+  const [hours, text] = [Math.floor(milliseconds / 3.6e6), new Date(milliseconds).toISOString().slice(14, 23)];
+  return hours ? `${hours}:${text}` : text;
 }
 
 /** Takes 75.5, 1:15.5 and 00:01:15,500. Anything else is NaN. @param {string} text */

@@ -19,7 +19,7 @@ function replaced(texts, phrase, replacement) {
 test("a time is shown to the millisecond, with hours only where it has them", () => {
   const shown = [0, 75.5, 59.9996, 3599.999].map(Cues.showTime);
   assert.deepEqual(shown, ["00:00.000", "01:15.500", "01:00.000", "59:59.999"]);
-  assert.deepEqual([3600, 90061.25].map(Cues.showTime), ["1:00:00.000", "25:01:01.250"]);
+  assert.deepEqual([3599.9996, 3600, 90061.25].map(Cues.showTime), ["1:00:00.000", "1:00:00.000", "25:01:01.250"]);
 });
 
 test("a time is read as seconds, as a clock's, or as an SRT file's", () => {
