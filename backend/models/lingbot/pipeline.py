@@ -1,24 +1,168 @@
-"""LingBot's pipeline, reporting each step and stopping at the next one when cancelled."""
+"""LingBot's pipeline, which reports each step, stops when cancelled, and can run in slices.
 
-from collections.abc import Collection, Iterator
+It runs in `vllm serve`. The stock class still reads the request, encodes and decodes.
+"""
+
+import hashlib
+import time
+from collections import OrderedDict
+from contextlib import nullcontext
 from typing import Any
+from unittest.mock import patch
 
+import torch
+from PIL.Image import Image
+from vllm_omni.diffusion.data import DiffusionOutput
+from vllm_omni.diffusion.distributed.utils import get_local_device
 from vllm_omni.diffusion.models.lingbot_video import pipeline_lingbot_video as stock
+from vllm_omni.platforms import current_omni_platform
 
+from backend.engine.events import emit
 from backend.engine.plugins import report_step
+from backend.models.lingbot.denoising import Denoising, Schedule
+from backend.models.lingbot.offload import copied_to
+from backend.models.lingbot.request_options import Options, read_options
+from backend.models.lingbot.slice_state import StateFiles, Tensors
+from backend.models.lingbot.transformer import Transformer
 
 # The registry looks these up in the module that holds the pipeline.
 get_lingbot_video_pre_process_func = stock.get_lingbot_video_pre_process_func
 get_lingbot_video_post_process_func = stock.get_lingbot_video_post_process_func
+
+_KEPT_PROMPTS = 8  # a thousand tokens take 5 MB of host memory
+
+
+class _Unfinished(Exception):
+    """Carries a slice's reply past the stock `forward`, which has room for frames only."""
+
+    def __init__(self, done: int, is_image: bool) -> None:
+        blank = torch.zeros(16, 16, 3)  # the routes insist on a picture
+        # The durations are the only numbers of a pipeline's choosing that both routes return.
+        self.reply = DiffusionOutput(
+            output={"image": blank} if is_image else {"video": blank[None]},
+            stage_durations={"steps_done": float(done)},
+        )
 
 
 class Pipeline(stock.LingBotVideoPipeline):  # type: ignore[misc]  # vLLM-Omni is not type-checked
     supports_request_cancellation = True
     dummy_run_num_frames = 0  # the stock warm-up renders 81 frames at 512x512
 
-    def progress_bar(self, iterable: Collection[Any]) -> Iterator[Any]:
-        """The denoising loop takes its timesteps through this."""
-        for done, timestep in enumerate(iterable):
-            report_step(done, len(iterable))
-            yield timestep
-        report_step(len(iterable), len(iterable))
+    def __init__(self, *, od_config: Any, prefix: str = "") -> None:
+        settings, card = od_config.model_config or {}, get_local_device()
+        self._offloads = bool(settings.get("offload_text_encoder"))
+        home = torch.device("cpu") if self._offloads else card
+        denoiser = stock.LingBotVideoTransformer3DModel if settings.get("stock_transformer") else Transformer
+        # The stock constructor takes neither as an argument. An encoder that is never loaded onto the card
+        # stays out of sleep mode's pool, so sleeping and waking neither copy it nor free it.
+        with (
+            home,
+            patch.multiple(stock, get_local_device=lambda: home, LingBotVideoTransformer3DModel=denoiser),
+        ):
+            super().__init__(od_config=od_config, prefix=prefix)
+        self.device = card
+        self.transformer.to(card)
+        self.vae.to(card)
+        self._options = Options()
+        self._kept: OrderedDict[str, torch.Tensor] = OrderedDict()
+
+    def forward(self, req: Any) -> DiffusionOutput:
+        self._options = read_options(req.requests[0].sampling_params.extra_args or {})
+        try:
+            return super().forward(req)
+        except _Unfinished as unfinished:
+            return unfinished.reply
+        finally:
+            current_omni_platform.empty_cache()  # other models share the card
+
+    def _generate(
+        self,
+        *,
+        prompt: str,
+        negative_prompt: str,
+        mode: Any,
+        input_image: Image | None,
+        width: int,
+        height: int,
+        num_frames: int,
+        num_inference_steps: int,
+        guidance_scale: float,
+        shift: float,
+        generator: torch.Generator,
+        latents: torch.Tensor | None,
+        output_type: str,
+        **_: object,
+    ) -> torch.Tensor:
+        began = time.monotonic()
+        self.check_inputs(height, width, num_frames)
+        part, is_image = self._options.slice, mode is stock.LingBotGenerationMode.T2I
+        schedule = Schedule(num_inference_steps, guidance_scale, shift, self._options.fast)
+        texts = {"prompt": prompt} | ({"negative": negative_prompt} if schedule.is_guided else {})
+        asked = (self.od_config.model, texts, schedule, width, height, num_frames, generator.initial_seed())
+        files = StateFiles(_digest(asked, input_image))
+
+        tensors = files.read(part.resume, self.device) if part and part.resume else None
+        if tensors is None:
+            tensors = self._conditions(texts, input_image, width, height, generator)
+            # After the picture, which draws from the same generator.
+            tensors["latents"] = self.prepare_latents(
+                num_frames, height, width, generator, latents, self.device
+            )
+        denoising = Denoising(self.transformer, self.scheduler, schedule, tensors)
+        self._advance(denoising, schedule.steps, began)
+        if part and denoising.done < schedule.steps:
+            files.write(part.save, denoising.state())
+            emit(paused=denoising.done)  # tells a caller that polls that the reply is near
+            raise _Unfinished(denoising.done, is_image)
+        if output_type == "latent":
+            return denoising.latents
+        current_omni_platform.empty_cache()  # the decoder's buffers have other sizes than the denoiser's
+        frames = self._decode_latents(denoising.latents)
+        return frames[0] if is_image else frames
+
+    def _advance(self, denoising: Denoising, steps: int, began: float) -> None:
+        """To the last step, or to the end of the slice."""
+        part, first = self._options.slice, denoising.done
+        report_step(first, steps)
+        while denoising.done < steps:
+            before = time.monotonic()
+            denoising.step()
+            current_omni_platform.synchronize()  # or the clock would tell when the work was queued
+            report_step(denoising.done, steps)
+            now = time.monotonic()
+            if part and part.is_over(denoising.done - first, now - began, now - before):
+                return
+
+    def _conditions(
+        self,
+        texts: dict[str, str],
+        picture: Image | None,
+        width: int,
+        height: int,
+        generator: torch.Generator,
+    ) -> Tensors:
+        if picture is None:
+            return self._kept_embeddings(texts)
+        seen = self.prepare_ti2v_image_condition(picture, height=height, width=width, generator=generator)
+        # The encoder reads the picture with each text, so these embeddings suit no other request.
+        return {**self._encode(texts, [seen.vlm_image]), "first_frame": seen.clean_latent}
+
+    def _kept_embeddings(self, texts: dict[str, str]) -> Tensors:
+        if new := {text: text for text in texts.values() if text not in self._kept}:
+            self._kept.update((text, found.cpu()) for text, found in self._encode(new, None).items())
+        for text in texts.values():
+            self._kept.move_to_end(text)
+        while len(self._kept) > _KEPT_PROMPTS:
+            self._kept.popitem(last=False)
+        return {name: self._kept[text].to(self.device) for name, text in texts.items()}
+
+    def _encode(self, texts: dict[str, str], images: list[Image] | None) -> Tensors:
+        # One text at a time has no padding, so its mask is not needed.
+        with copied_to(self.text_encoder, self.device) if self._offloads else nullcontext():
+            found = {name: self.encode_prompt(text, images=images)[0].clone() for name, text in texts.items()}
+        current_omni_platform.empty_cache()
+        return found
+
+
+def _digest(asked: object, picture: Image | None) -> str:
+    return hashlib.sha256(ascii(asked).encode() + (picture.tobytes() if picture else b"")).hexdigest()
