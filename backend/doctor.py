@@ -15,6 +15,7 @@ from PIL import Image
 from backend.engine import weights
 from backend.engine.hardware import GIB, free_gib
 from backend.engine.model import Model
+from backend.engine.plan import usual_pixels
 from backend.errors import Refused
 from backend.features.speech import request as speech
 from backend.features.speech.voice import cloned_voice, make_sample
@@ -78,7 +79,10 @@ def plan_rows(machine: Machine) -> list[Row]:
             habit += "" if plan.all_resident else " to give way"
             if plan.is_tight(model):
                 habit += f"; runs alone, with {' '.join(model.family.tight_flags) or 'less than it wants'}"
-            rows.append((model.family.label, f"{plan.gib(model):.1f} GiB", habit))
+            measured = ", measured" if plan.measured and plan.measured.of(model) and not model.gib else ""
+            rows.append(
+                (model.family.label, f"{plan.gib(model, usual_pixels(model)):.1f} GiB{measured}", habit)
+            )
     return rows
 
 

@@ -21,5 +21,13 @@ class ModelError(QuartetError):
     """A model could not be downloaded, could not start, or failed at its work."""
 
 
-class OutOfMemory(ModelError):
-    """Worth one more try with the other models out of the way."""
+class Recoverable(ModelError):
+    """The job is worth one more try, once the engine has removed the cause."""
+
+
+class OutOfMemory(Recoverable):
+    """The other models get out of the way."""
+
+
+class CompileFailed(Recoverable):
+    """The model starts again without compiling."""

@@ -75,6 +75,8 @@ class Settings(BaseSettings):
     engine: Literal["auto", "vllm", "cpu"] = "auto"
     gpu_gib: PositiveFloat | None = None  # how much of the card to use
     sleep: bool = True  # an idle model gives way by sleeping in host memory, where that has room
+    stock_pipeline: bool = False  # vLLM-Omni's own pipelines in place of our tuned ones: whole clips only
+    slice_seconds: PositiveFloat = 10  # a clip gives way to other jobs about this often
     idle_minutes: PositiveFloat = 30  # an unused model is unloaded after this
     public: bool = False  # strangers are let in, so the limits below take their PUBLIC_LIMITS values
     prompt_embeds: bool = False  # take embeddings as prompts, with which a caller can crash vLLM

@@ -27,6 +27,9 @@ class Card:
         while hardware.free_gib(self._gpu) < gib and time.monotonic() < deadline:
             await asyncio.sleep(0.25)
 
+    async def held_by(self, group: int) -> float:
+        return await asyncio.to_thread(hardware.held_gib, self._gpu, group)
+
     def _claim(self) -> None:
         try:
             self._lock.acquire()

@@ -1,6 +1,5 @@
 """The command line and environment of each kind of child process."""
 
-import json
 import os
 import re
 import sys
@@ -9,8 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from backend.engine.flags import serve_flags
 from backend.engine.model import Family, Model
 from backend.engine.plan import Plan
+from backend.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 ENTRY_POINTS = Path(__file__).with_name("entry_points")  # by which vLLM finds plugins.py, with no install
@@ -36,16 +37,23 @@ def runner(model: Model, folder: Path, port: int, key: str) -> Command:
     return own_module(str(model.family.runner), folder, port, described, QUARTET_RUNNER_KEY=key)
 
 
-def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scratch: Path) -> Command:
+def vllm_serve(
+    model: Model, folder: Path, port: int, key: str, plan: Plan, settings: Settings, eager: bool = False
+) -> Command:
+    scratch, compiled = settings.data_dir / "vllm", settings.cache_dir / "compiled"
     words = [sys.executable, "-P", "-m", _cli(model), "serve", str(folder)]
     words += ["--host", "127.0.0.1", "--port", str(port), "--served-model-name", model.name]
-    words += ["--disable-uvicorn-access-log", *model.family.flags, *_memory_flags(model, plan), *model.flags]
+    words += ["--disable-uvicorn-access-log", *serve_flags(model, plan), *["--enforce-eager"] * eager]
     environment = {
         "VLLM_USE_FLASHINFER_SAMPLER": "0",  # it would need a CUDA toolkit to compile itself
+        # Beside the converted models, which a container's volume keeps.
+        "VLLM_CACHE_ROOT": str(compiled / "vllm"),
+        "TRITON_CACHE_DIR": str(compiled / "triton"),
+        "TORCHINDUCTOR_CACHE_DIR": str(compiled / "inductor"),
         **os.environ,
         **_QUIET,
         "PYTHONPATH": os.pathsep.join([str(ENTRY_POINTS), str(ROOT)]),
-        "QUARTET_PLUGIN_PIPELINE" if model.family.is_omni else "QUARTET_PLUGIN_MODEL": " ".join(
+        f"QUARTET_PLUGIN_{'PIPELINE' if model.family.is_omni else 'MODEL'}": " ".join(
             model.family.plugin or ()
         ),
         # Its kernels are built by tools that sit beside the interpreter, even in an inactive environment.
@@ -58,6 +66,8 @@ def vllm_serve(model: Model, folder: Path, port: int, key: str, plan: Plan, scra
         "VLLM_OMNI_SERVER_STORAGE__PATH": str(scratch / "videos"),
         "SPEAKER_SAMPLES_DIR": str(scratch / "speakers"),
     }
+    if eager:
+        environment["TORCHDYNAMO_DISABLE"] = "1"  # some models compile parts of their own
     if model.cards:
         environment["CUDA_VISIBLE_DEVICES"] = model.cards
     if model in plan.sleepers:
@@ -73,18 +83,3 @@ def log_name(model: Model) -> str:
 def _cli(model: Model) -> str:
     # Both packages install a script called `vllm`, and whichever came last wins. Modules are certain.
     return f"{'vllm_omni' if model.family.is_omni else 'vllm'}.entrypoints.cli.main"
-
-
-def _memory_flags(model: Model, plan: Plan) -> list[str]:
-    if plan.card_gib is None or model.cards:
-        return []
-    flags = list(model.family.tight_flags) if plan.is_tight(model) else []
-    if model in plan.sleepers:
-        flags.append("--enable-sleep-mode")
-    shares = [round(part * plan.gib(model) / plan.card_gib, 3) for part in model.family.stages]
-    if len(shares) == 1:
-        flags += ["--gpu-memory-utilization", str(shares[0])]
-    elif shares:
-        stages = {str(stage): {"gpu_memory_utilization": share} for stage, share in enumerate(shares)}
-        flags += ["--stage-overrides", json.dumps(stages)]
-    return flags

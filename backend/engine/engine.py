@@ -7,7 +7,8 @@ import asyncio
 import importlib.util
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from backend.engine.card import Card
 from backend.engine.circuit_breaker import CircuitBreaker
 from backend.engine.downloads import Downloads, Report
 from backend.engine.instance import Instance
+from backend.engine.measurements import ASLEEP
 from backend.engine.model import Model
 from backend.engine.plan import Plan
 from backend.engine.process import GRACE_SECONDS
@@ -27,6 +29,7 @@ from backend.settings import Settings
 
 log = logging.getLogger(__name__)
 
+SAMPLE_SECONDS = 0.2
 Presence = Literal["loading", "loaded", "asleep"]
 
 
@@ -39,6 +42,7 @@ class Engine:
         self._awake: dict[Model, asyncio.Task[Server]] = {}  # loaded or loading, least recently used first
         self._instances: dict[Model, Instance] = {}  # ours, awake or asleep
         self._remotes: dict[Model, Server] = {}
+        self._eager: set[Model] = set()  # compiling has failed for these
         self._leaving: set[asyncio.Task[None]] = set()
         self._one_start = asyncio.Lock()  # vLLM sizes itself by the free memory it sees as it starts
 
@@ -65,8 +69,46 @@ class Engine:
         """Callers share one load, and cancelling one of them does not stop it."""
         load = self._awake.pop(model, None) or asyncio.create_task(self._load(model, folder))
         self._awake[model] = load
-        await asyncio.wait([load])
+        # Even a loaded model waits for those that give way to it: this job may be a larger one.
+        await asyncio.wait([load, *(self._leaving if model.pool == "gpu" else ())])
         return load.result()
+
+    @contextmanager
+    def measuring(self, server: Server, pixels: int) -> Iterator[None]:
+        """Notes a turn's peak on the card, unless the turn stopped short of decoding."""
+        instance, peak = self._instances.get(server.model), 0.0
+        events: list[str] = []
+        if not (instance and self._card and self.plan.measured and server.model.pool == "gpu"):
+            yield
+            return
+
+        async def sample(card: Card) -> None:
+            nonlocal peak
+            while True:
+                peak = max(peak, await card.held_by(instance.process.pid))
+                await asyncio.sleep(SAMPLE_SECONDS)
+
+        sampling = asyncio.create_task(sample(self._card))
+        try:
+            with server.listen(lambda event: events.extend(event)):
+                yield
+        finally:
+            sampling.cancel()
+        if "paused" not in events:
+            self.plan.measured.record(server.model, pixels, peak)
+
+    def stop_compiling(self, model: Model) -> None:
+        """It starts again in eager mode, which is slower and needs no compiler."""
+        if model not in self._eager:
+            log.warning("%s could not compile, and runs in eager mode from now on", model)
+            self._eager.add(model)
+            self.unload(model, grace=0)
+
+    def clear_card_for(self, model: Model) -> None:
+        """Even a sleeping model keeps some of the card."""
+        for other in self.presence():
+            if other != model and other.pool == model.pool:
+                self.unload(other)
 
     def remote(self, model: Model) -> Server:
         if model not in self._remotes or self._remotes[model].down.done():
@@ -136,7 +178,14 @@ class Engine:
                 await instance.start(partial(commands.runner, model, folder))
             else:
                 await instance.start(
-                    partial(commands.vllm_serve, model, folder, plan=self.plan, scratch=data / "vllm")
+                    partial(
+                        commands.vllm_serve,
+                        model,
+                        folder,
+                        plan=self.plan,
+                        settings=self.settings,
+                        eager=model in self._eager,
+                    )
                 )
         except ModelError as error:
             self.breaker.failed(model, error)
@@ -153,6 +202,11 @@ class Engine:
             log.warning("stopping a model that did not sleep: %s", error)
             self._instances.pop(instance.model, None)
             await instance.stop(grace=0)
+        else:
+            if self._card and self.plan.measured:
+                self.plan.measured.record(
+                    instance.model, ASLEEP, await self._card.held_by(instance.process.pid)
+                )
 
     def _bury(self, instance: Instance, error: ModelError) -> None:
         model = instance.model

@@ -1,7 +1,9 @@
 """What this machine has. Asks the driver, so nothing here imports torch."""
 
 import os
+import shutil
 import sys
+import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +24,7 @@ class Gpu:
     driver: str
     cuda: int  # the newest major version that the driver runs
     capability: tuple[int, int]
+    lacks: str | None = None  # what the host must install before kernels can be compiled for it
 
     @property
     def obstacle(self) -> str | None:
@@ -34,7 +37,7 @@ class Gpu:
             return (
                 f"driver {self.driver} runs CUDA {self.cuda} and vLLM needs {CUDA_NEEDED}; update the driver"
             )
-        return None
+        return self.lacks and f"its kernels need {self.lacks}"
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,27 @@ def detect() -> Hardware:
 
 def free_gib(gpu: Gpu) -> float:
     return float(pynvml.nvmlDeviceGetMemoryInfo(pynvml.nvmlDeviceGetHandleByUUID(gpu.uuid)).free / GIB)
+
+
+def held_gib(gpu: Gpu, group: int) -> float:
+    """By one process group. Nothing where the driver hides processes, as some do inside a container."""
+    held = 0
+    with suppress(pynvml.NVMLError):
+        for process in pynvml.nvmlDeviceGetComputeRunningProcesses(
+            pynvml.nvmlDeviceGetHandleByUUID(gpu.uuid)
+        ):
+            with suppress(OSError):  # it has ended
+                held += (process.usedGpuMemory or 0) * (os.getpgid(process.pid) == group)
+    return held / GIB
+
+
+def missing_build_tools() -> str | None:
+    """Triton compiles a Python module in C for every model, which would fail only after the download."""
+    if not (os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")):
+        return "a C compiler; on Debian or Ubuntu, install build-essential"
+    if not Path(sysconfig.get_path("include"), "Python.h").exists():
+        return f"Python's headers; on Debian or Ubuntu, install python3.{sys.version_info.minor}-dev"
+    return None
 
 
 def _host_bytes() -> int:
@@ -81,6 +105,7 @@ def _first_visible_gpu() -> Gpu | None:
             driver=pynvml.nvmlSystemGetDriverVersion(),
             cuda=pynvml.nvmlSystemGetCudaDriverVersion() // 1000,
             capability=tuple(pynvml.nvmlDeviceGetCudaComputeCapability(card)),
+            lacks=missing_build_tools(),
         )
     except pynvml.NVMLError:
         return None

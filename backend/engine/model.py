@@ -1,6 +1,9 @@
 """What the engine needs to know about a model."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Generic, Literal, Self
 
 from typing_extensions import TypeVar
@@ -21,6 +24,13 @@ class Family:
     weights_gib: float = 0  # the host memory it takes when asleep; 0 if it never sleeps
     roles: tuple[Role, ...] = ()  # those that it can fill
 
+    asleep_gib: float = 0.6  # an estimate of what stays on the card
+    peaks: tuple[tuple[int, float], ...] = ()  # GiB for a small and a large job, by the pixels in all frames
+    larger: tuple[tuple[str, float], ...] = ()  # a pattern in a checkpoint's name, and the GiB that it adds
+    cache_gib: tuple[float, ...] = ()  # each stage's KV cache, which is part of memory_gib
+    tight_cache_gib: tuple[float, ...] = ()  # in its place on a card with less than memory_gib
+    capability: tuple[int, int] = (7, 5)  # that a card needs; bfloat16 came with 8.0
+
     default: str = ""  # its usual checkpoint
     download_gb: float | None = None  # of that one
     marks: tuple[tuple[str, str], ...] = ()  # a file of its checkpoints, and a pattern found in it
@@ -32,7 +42,7 @@ class Family:
     runner: str | None = None  # the module that serves it; None means `vllm serve`
     converts: bool = False  # the runner's module has convert(source, target), to be run once
     flags: tuple[str, ...] = ()  # for `vllm serve`
-    tight_flags: tuple[str, ...] = ()  # added on a card with less than memory_gib
+    tight_flags: tuple[str, ...] = ()  # added, likewise, on a card with less than memory_gib
     stages: tuple[float, ...] = (1.0,)  # each vLLM stage's share of memory_gib; empty if none takes a cap
     plugin: tuple[str, str] | None = None  # an architecture of vLLM's, and the `module:Class` to replace it
 
@@ -46,6 +56,7 @@ class Family:
         return "--omni" in self.flags
 
 
+_LEFT_BY_TILING = 0.4  # of the memory that grows with the pixels; our assumption, not a measurement
 F = TypeVar("F", bound=Family, default=Family, covariant=True)
 
 
@@ -67,7 +78,22 @@ class Model(Generic[F]):
 
     @property
     def memory_gib(self) -> float:
-        return self.gib or self.family.memory_gib
+        return self.gib or self.family.memory_gib + self.extra_gib
+
+    @cached_property
+    def extra_gib(self) -> float:
+        """Of weights, beyond those of its family's usual checkpoint."""
+        name = Path(self.name).name
+        return sum(gib for pattern, gib in self.family.larger if re.search(pattern, name, re.IGNORECASE))
+
+    def estimate_gib(self, pixels: int, room_gib: float) -> float:
+        """Its peak in a job of that size. With less room than it wants, `tight_flags` tile the VAE."""
+        if not self.family.peaks:
+            return self.memory_gib
+        (small, small_gib), (large, large_gib) = self.family.peaks
+        growth = (large_gib - small_gib) / (large - small) * max(0, pixels - small)
+        is_tiled = self.family.tight_flags and room_gib < self.memory_gib
+        return small_gib + self.extra_gib + growth * (_LEFT_BY_TILING if is_tiled else 1)
 
     @property
     def pool(self) -> Pool:

@@ -1,13 +1,14 @@
-"""How the models share the card and the host's memory. Pure arithmetic on the families' estimates."""
+"""How the models share the card and the host's memory. Arithmetic on estimates and measurements."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from backend.engine.measurements import ASLEEP, Measurements
 from backend.engine.model import Model, Pool
 
 CARD_SHARE = 0.92  # vLLM's own default: the rest is the driver's and the display's
-CONTEXT_GIB = 0.6  # what a sleeping server keeps on the card
+MARGIN = 1.05  # over a measured peak, which is sampled
 HOST_SHARE = 0.8
 HOST_RESERVE_GIB = 12  # kept free of sleepers: the servers' own processes, the CPU models and the page
 
@@ -19,11 +20,15 @@ class Plan:
     all_resident: bool
     sleepers: frozenset[Model]  # these give way by sleeping; the rest stop
 
-    def gib(self, model: Model) -> float:
-        """A model larger than its pool still runs, alone."""
-        return min(model.memory_gib, self.budgets[model.pool])
+    measured: Measurements | None = None
+
+    def gib(self, model: Model, pixels: int = 0) -> float:
+        """What to book for a job of that size. A model larger than its pool still runs, alone."""
+        room = self.budgets[model.pool]
+        return min(_peak_gib(model, pixels, room, self.measured), room)
 
     def is_tight(self, model: Model) -> bool:
+        """By the estimate alone: what was measured with tight flags does not hold without them."""
         return model.memory_gib > self.budgets[model.pool]
 
 
@@ -34,25 +39,45 @@ def make_plan(
     host_gib: float,
     limit_gib: float | None = None,
     may_sleep: bool = True,
+    measured: Measurements | None = None,
 ) -> Plan:
     on_card = list(dict.fromkeys(model for model in models if model.pool == "gpu"))
     budget = min(card_gib * CARD_SHARE if card_gib else math.inf, limit_gib or math.inf)
-    all_resident = sum(model.memory_gib for model in on_card) <= budget
+    all_resident = sum(_peak_gib(model, usual_pixels(model), budget, measured) for model in on_card) <= budget
     # Sleep mode needs CUDA's allocator.
     sleepers = _sleepers(on_card, host_gib) if card_gib and may_sleep and not all_resident else []
+    asleep = (
+        (measured.of(model) if measured else {}).get(ASLEEP, model.family.asleep_gib) for model in sleepers
+    )
     budgets: dict[Pool, float] = {
-        "gpu": budget - CONTEXT_GIB * len(sleepers),
+        "gpu": budget - sum(asleep),
         "host": host_gib * HOST_SHARE,
         "elsewhere": math.inf,
     }
-    return Plan(card_gib, budgets, all_resident, frozenset(sleepers))
+    return Plan(card_gib, budgets, all_resident, frozenset(sleepers), measured)
+
+
+def usual_pixels(model: Model) -> int:
+    return model.family.peaks[-1][0] if model.family.peaks else 0
+
+
+def _peak_gib(model: Model, pixels: int, room: float, measured: Measurements | None) -> float:
+    """The host's own figure; else the nearest size that was measured, moved as the estimate moves."""
+    estimate = model.estimate_gib(pixels, room)
+    peaks = measured.of(model) if measured else {}
+    nearest = min(peaks.keys() - {ASLEEP}, key=lambda size: abs(size - pixels), default=None)
+    if model.gib or nearest is None:
+        return model.gib or estimate
+    return max(
+        peaks[nearest] * MARGIN + estimate - model.estimate_gib(nearest, room), model.family.weights_gib
+    )
 
 
 def _sleepers(models: list[Model], host_gib: float) -> list[Model]:
     """As many as the host can hold, smallest first: a cold start hurts their short jobs most."""
     room, chosen = host_gib - HOST_RESERVE_GIB, []
     for model in sorted(models, key=lambda model: model.family.weights_gib):
-        if 0 < model.family.weights_gib <= room:
-            room -= model.family.weights_gib
+        if model.family.weights_gib and (weights := model.family.weights_gib + model.extra_gib) <= room:
+            room -= weights
             chosen.append(model)
     return chosen

@@ -18,6 +18,7 @@ GRACE_SECONDS = 5
 LOG_BYTES = 10_000_000
 
 _EXCEPTION = re.compile(r"\b\w*(?:Error|Exception|error): (.+)")
+_FROM_THE_COMPILER = re.compile(r"torch\._(?:inductor|dynamo)\.exc\.\w+: .*")  # only its type says so
 # vLLM's outer processes only say that an inner one failed.
 _POINTS_ELSEWHERE = re.compile(r"root cause|initialization failed", re.IGNORECASE)
 
@@ -97,7 +98,9 @@ class Process:
         if (event := events.parse(line)) is not None:
             self._on_event(event)
             return
-        if error := _EXCEPTION.search(line):
+        if error := _FROM_THE_COMPILER.search(line):
+            self._errors.append(error[0])
+        elif error := _EXCEPTION.search(line):
             self._errors.append(error[1])
         self._write_log(raw)
 

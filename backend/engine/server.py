@@ -1,6 +1,7 @@
 """One model's HTTP server, ours or remote. Every failure comes out as a ModelError that names the model."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ import httpx
 
 from backend.engine.events import Event
 from backend.engine.model import Model
-from backend.errors import ModelError, OutOfMemory
+from backend.errors import CompileFailed, ModelError, OutOfMemory
 
 # Loading the certificates takes tens of milliseconds, so it is done once.
 _TLS = httpx.create_ssl_context()
@@ -18,21 +19,30 @@ _TLS = httpx.create_ssl_context()
 # What a router answers when the replica that took a call has died, and how long we give it to notice.
 REPLICA_LOST = (502, 503, 504)
 RETRY_PAUSES = (0.25, 1, 2, 4, 8)
+_OUT_OF_MEMORY = re.compile(
+    "out of memory|less than desired GPU memory|error in memory profiling"
+    "|no available memory for the cache|KV cache is needed",
+    re.IGNORECASE,
+)
+_COMPILER = re.compile(r"torch\._(inductor|dynamo)|InductorError|BackendCompilerFailed|TORCHDYNAMO_VERBOSE")
 
 
 def failure(model: Model, what: str, reason: str, cure: str) -> ModelError:
-    reason = " ".join(reason.split())[:300].rstrip(".")
-    if "out of memory" in reason.lower() or "less than desired gpu memory" in reason.lower():
+    whole = " ".join(reason.split())
+    reason = whole[:300].rstrip(".")
+    if _OUT_OF_MEMORY.search(whole):
         return OutOfMemory(
             f"{model} ran out of memory; ask for something smaller, or close other programs that use the GPU."
         )
-    return ModelError(f"{model} {what}: {reason}. {cure}")
+    kind = CompileFailed if _COMPILER.search(whole) and not (model.url or model.family.runner) else ModelError
+    return kind(f"{model} {what}: {reason}. {cure}")
 
 
 class Server:
     def __init__(self, model: Model, url: str, key: str | None) -> None:
         self.model = model
         self.last_sign = time.monotonic()  # of progress, for the stall deadline
+        self.is_warm = False  # it has finished a turn
         self.down: asyncio.Future[ModelError] = asyncio.get_running_loop().create_future()
         self._listeners: list[Callable[[Event], None]] = []
         self._http = httpx.AsyncClient(

@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 from typing import Any
 
-from backend.errors import ModelError, OutOfMemory, QuartetError
+from backend.errors import ModelError, OutOfMemory, QuartetError, Recoverable
 from backend.jobs.job import Job, Result, State
 from backend.jobs.job_folder import JobFolder
 from backend.jobs.work import Task, Work
@@ -20,7 +20,7 @@ async def run_to_end(task: Task, work: Work, folder: JobFolder) -> Job:
     ending: dict[str, Any]
     try:
         folder.create()
-        result = await _with_room(task, work)
+        result = await _with_a_retry(task, work)
         await asyncio.to_thread(folder.flush)
         ending = {"state": State.DONE, "result": result}
     except asyncio.CancelledError:
@@ -39,13 +39,13 @@ def is_disk_full(error: BaseException) -> bool:
     return any(words in said for words in ("No space left on device", "Disk quota exceeded", "disk is full"))
 
 
-async def _with_room(task: Task, work: Work) -> Result:
+async def _with_a_retry(task: Task, work: Work) -> Result:
     try:
         return await task(work.job.request, work)
-    except OutOfMemory:
-        log.warning("job %s ran out of memory; trying once more, alone", work.job.id)
+    except Recoverable as error:
+        log.warning("job %s met %s; trying once more", work.job.id, type(error).__name__)
         await work.settle()
-        work.alone = True
+        work.alone = isinstance(error, OutOfMemory)
         return await task(work.job.request, work)
 
 

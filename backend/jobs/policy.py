@@ -1,9 +1,11 @@
 """Which turn starts next. It only decides: no clock, no I/O.
 
-Each visitor has a lane to each model, and only a lane's first turn competes. Lanes go round by ticket.
+Each visitor has a lane to each model, and only a lane's first turn competes. Lanes go round by ticket,
+but a job that has only just arrived goes before long work, which runs in short turns so that it can.
 """
 
 import itertools
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,6 +23,10 @@ class Turn:
     model: Model
     alone: bool = False  # it ran out of memory before, so it takes the whole pool
     under_way: bool = False  # not its job's first on this model
+    pixels: int = 0  # in all frames, where its memory depends on them
+    is_long: bool = False  # part of a clip
+    resumes: bool = False  # it goes on from its job's last slice
+    is_urgent: bool = False
     ticket: int = 0
     overtaken: float = 0
 
@@ -34,7 +40,8 @@ class Turn:
     def count_overtaking(self, other: "Turn") -> None:
         """A job under way counts quick turns by their time, or two long jobs would keep swapping models."""
         seconds = other.model.family.turn_seconds / other.model.slots
-        self.overtaken += min(1, seconds / FULL_TURN_SECONDS) if self.under_way else 1
+        would_swap = self.under_way and self.model != other.model
+        self.overtaken += min(1, seconds / FULL_TURN_SECONDS) if would_swap else 1
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,12 @@ class Policy:
 
     def add(self, turn: Turn) -> None:
         turn.ticket = next(self._tickets)
-        self._lanes.setdefault(turn.lane, []).append(turn)
+        lane = self._lanes.setdefault(turn.lane, [])
+        # One for each lane, or a batch of short jobs would make every other job a long one.
+        others = [other for other in (*lane, *self.running) if other.lane == turn.lane and not other.is_long]
+        turn.is_urgent = not (turn.under_way or turn.is_long or others)
+        # A visitor's short job passes their clips, and a clip that has begun ends before the next begins.
+        insort(lane, turn, key=lambda each: (each.is_long, not each.resumes))
 
     def remove(self, turn: Turn) -> None:
         """It has finished, or no longer wants to start."""
@@ -78,7 +90,7 @@ class Policy:
             if give_way is not None:
                 self._start(turn)
                 return Start(turn, give_way)
-            if turn.overtaken >= self._patience:
+            if turn.is_urgent or turn.overtaken >= self._patience:
                 held_back_by.append(turn)
         return None
 
@@ -95,11 +107,12 @@ class Policy:
         return len({other.job for other in rivals} - {turn.job})
 
     def _candidates(self, awake: Sequence[Model]) -> list[Turn]:
-        """Those out of patience, then those whose model is awake, then the rest."""
+        """Those out of patience, then new jobs, then the rest; and among each, those whose model is awake."""
         warm = {*awake, *(turn.model for turn in self.running)}
 
-        def rank(turn: Turn) -> tuple[int, int]:
-            return (0 if turn.overtaken >= self._patience else 1 if turn.model in warm else 2), turn.ticket
+        def rank(turn: Turn) -> tuple[bool, bool, bool, int]:
+            can_wait = turn.overtaken < self._patience
+            return can_wait, can_wait and not turn.is_urgent, can_wait and turn.model not in warm, turn.ticket
 
         return sorted((lane[0] for lane in self._lanes.values()), key=rank)
 
@@ -111,11 +124,13 @@ class Policy:
         beside = [other for other in self.running if other.model.pool == pool and other.model != model]
         if beside and any(other.alone for other in (turn, *beside)):
             return None
-        busy = {other.model for other in beside}
-        room = self._plan.budgets[pool] - self._plan.gib(model) - sum(map(self._plan.gib, busy))
+        busy: dict[Model, float] = {}
+        for each in (turn, *(other for other in self.running if other.model.pool == pool)):
+            busy[each.model] = max(busy.get(each.model, 0), self._plan.gib(each.model, each.pixels))
+        room = self._plan.budgets[pool] - sum(busy.values())
         if room < 0:
             return None
-        idle = [other for other in awake if other.pool == pool and other != model and other not in busy]
+        idle = [other for other in awake if other.pool == pool and other not in busy]
         give_way = []
         while idle and (turn.alone or sum(map(self._plan.gib, idle)) > room):
             give_way.append(idle.pop(0))

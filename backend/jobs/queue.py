@@ -2,20 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from backend import metrics
 from backend.engine.engine import Engine
 from backend.engine.model import Model
 from backend.engine.server import Server
-from backend.errors import ModelError
+from backend.errors import CompileFailed, ModelError
 from backend.jobs.job import State
 from backend.jobs.policy import Policy, Turn
 
 # Where a turn is, with words and a fraction while it downloads.
 OnPhase = Callable[[State, str, float | None], None]
+WARMING_UP = "warming up: a model's first call may compile for some minutes"
 
 
 class Queue:
@@ -33,15 +34,29 @@ class Queue:
         folder = None if model.url else await self._fetch_in_order(model, on_phase)
         async with self._slot(turn, on_phase):
             on_phase(State.LOADING, f"Loading {model}", None)
-            server = await self.engine.ready(model, folder) if folder else self.engine.remote(model)
-            on_phase(State.RUNNING, "", None)
-            watchdog = asyncio.create_task(_end_if_stalled(server))
             try:
-                with metrics.RUN_SECONDS.labels(model.family.label).time():
+                server = await self.engine.ready(model, folder) if folder else self.engine.remote(model)
+                compiles = folder and not (server.is_warm or model.family.runner)
+                on_phase(State.RUNNING, WARMING_UP if compiles else "", None)
+                with self._watching(server, turn):
                     yield server
-                self.engine.breaker.succeeded(model)
-            finally:
-                watchdog.cancel()
+            except CompileFailed:
+                self.engine.stop_compiling(model)
+                raise
+
+    @contextmanager
+    def _watching(self, server: Server, turn: Turn) -> Iterator[None]:
+        watchdog = asyncio.create_task(_end_if_stalled(server))
+        try:
+            with (
+                metrics.RUN_SECONDS.labels(turn.model.family.label).time(),
+                self.engine.measuring(server, turn.pixels),
+            ):
+                yield
+        finally:
+            watchdog.cancel()
+        server.is_warm = True
+        self.engine.breaker.succeeded(turn.model)
 
     async def _fetch_in_order(self, model: Model, on_phase: OnPhase) -> Path:
         """Turns join the queue in the order that they were asked for, whichever has its files first."""
@@ -76,8 +91,11 @@ class Queue:
 
     def _dispatch(self) -> None:
         while start := self.policy.start_next(self.engine.awake):
-            for model in start.give_way:
-                self.engine.give_way(model)
+            if start.turn.alone and start.turn.model.pool != "elsewhere":
+                self.engine.clear_card_for(start.turn.model)
+            else:
+                for model in start.give_way:
+                    self.engine.give_way(model)
             self._granted[start.turn].set()
         metrics.TURNS_RUNNING.set(len(self.policy.running))
         metrics.TURNS_WAITING.set(len(self._granted) - len(self.policy.running))

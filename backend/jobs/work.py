@@ -60,9 +60,11 @@ class Work:
         self.job = replace(self.job, result=result)
 
     @asynccontextmanager
-    async def turn(self, model: Model, client: Callable[[Server], Client]) -> AsyncIterator[Client]:
-        """Downloads, queues and loads. Decode, encode and mix outside it."""
-        turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked)
+    async def turn(
+        self, model: Model, client: Callable[[Server], Client], **facts: Any
+    ) -> AsyncIterator[Client]:
+        """Downloads, queues and loads. Decode, encode and mix outside it. `facts` are fields of a Turn."""
+        turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked, **facts)
         self._asked.add(model)
         try:
             async with self._queue.turn(turn, lambda *phase: self._phases.update({turn: phase})) as server:
@@ -86,13 +88,16 @@ class Work:
         `key` is all that decides the result, the take included, as anything that JSON can hold.
         `model` is None for slow work of our own, such as encoding a shot.
         """
-        described = to_json([model and (model.family.label, model.name), key], bytes_mode="base64")
-        path = self._turns / hashlib.sha256(described).hexdigest()
+        path = self.kept_at(model, key)
         if path.exists():
             return await asyncio.to_thread(path.read_bytes)
         made = await make()
         await asyncio.to_thread(write_atomically, path, made)
         return made
+
+    def kept_at(self, model: Model | None, key: object) -> Path:
+        described = to_json([model and (model.family.label, model.name), key], bytes_mode="base64")
+        return self._turns / hashlib.sha256(described).hexdigest()
 
     def spawn(self, coroutine: Coroutine[Any, Any, Out]) -> asyncio.Task[Out]:
         """Runs beside the task, and never outlives the job."""
@@ -135,7 +140,7 @@ class Work:
             return replace(job, state=state, place=self._queue.policy.jobs_ahead(turn))
         if state in (State.LOADING, State.DOWNLOADING):
             return replace(job, state=state, detail=detail, fraction=fraction)
-        return job
+        return replace(job, detail=" · ".join(filter(None, (job.detail, detail))))
 
     def _begin(self) -> None:
         """Until now it has only waited, and a restart is no interruption."""

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from backend.engine import checkpoints, weights
+from backend.engine.hardware import Gpu
 from backend.engine.model import Family, Model
 from backend.errors import Refused
 from backend.models.roles.chat import ANY_SERVER, AudioChatModel, ChatModel
 from backend.models.roles.speech import SpeechModel, StockFamily
 from backend.models.roles.transcription import Transcriber
-from backend.models.roles.visual import VisualModel
+from backend.models.roles.visual import VisualFamily, VisualModel
 from backend.settings import ModelSettings, Role, Settings
 
 # A role's default is the first that can run here, and a checkpoint's family the first whose mark it has.
@@ -49,6 +50,7 @@ class Registry:
     settings: Settings
     has_vllm: bool  # this machine can start vLLM servers
     card_gib: float | None = None  # what its GPU can give one model
+    card: Gpu | None = None  # even one that vLLM cannot use
 
     def video(self, name: str | None = None) -> VisualModel:
         return self._model("video", name)
@@ -147,15 +149,26 @@ class Registry:
         families, obstacle = _families_of(name, role, is_served=chosen.url is not None)
         # The URL serves the checkpoint that the host has named, and so none of another family.
         is_at_url = chosen.url and (not chosen.model or families == _families_of(chosen.model, role, True)[0])
-        on_vllm = bool(self.has_vllm or is_at_url)
-        family = next((family for family in families if on_vllm or family.runner), families[0])
-        if not (obstacle or on_vllm or family.runner):
-            obstacle = (
-                f"{family.label} needs an NVIDIA GPU; set QUARTET_{role.upper()}_URL to a vLLM server "
-                f"that has it{_WITHOUT_A_GPU.get(role, '')}."
-            )
+        family = next((each for each in families if is_at_url or not self.hindrance(each, role)), families[0])
+        if not (obstacle or is_at_url) and (hindrance := self.hindrance(family, role)):
+            instead = _WITHOUT_A_GPU.get(role, "")
+            obstacle = f"{hindrance}; set QUARTET_{role.upper()}_URL to a vLLM server that has it{instead}."
+        if isinstance(family, VisualFamily) and (is_at_url or self.settings.stock_pipeline):
+            family = family.stock or family
         model = self._configured(role, family, name or family.default)
         return replace(model, url=model.url if is_at_url else None, obstacle=obstacle)
+
+    def hindrance(self, family: Family, role: Role) -> str | None:
+        """Why this machine cannot start it."""
+        card = self.card
+        if family.runner:
+            return None
+        if not self.has_vllm:
+            reason = card and card.obstacle and f"cannot use the {card.name} ({card.obstacle})"
+            return f"{family.label} {reason or 'needs an NVIDIA GPU'}"
+        if card and card.capability < family.capability and not self.settings.of(role).gpu:
+            return f"{family.label} needs bfloat16, which the {card.name} lacks"
+        return None
 
     def _configured(self, role: Role, family: Family, name: str) -> Model:
         chosen = self.settings.of(role)

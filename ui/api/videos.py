@@ -71,6 +71,8 @@ class Videos:
 
     def _shown(self, job: Job) -> dict[str, Any]:
         request, status = job.request, _STATUSES.get(job.state, "in_progress")
+        if status == "queued" and job.fraction:  # between its slices
+            status = "in_progress"
         ended, keep_hours = int(job.created + job.seconds), self.studio.settings.keep_hours
         error = {"code": job.state, "message": job.error or "The job was cancelled."}
         return {

@@ -21,7 +21,7 @@ def doctor(
     machine = survey(load_settings())
     _table("Machine", report.machine_rows(machine))
     _table("Models", report.model_rows(machine))
-    _table("Memory plan (estimates)", report.plan_rows(machine))
+    _table("Memory plan (estimates, unless measured)", report.plan_rows(machine))
     if run and not _all_work():
         raise typer.Exit(1)
 

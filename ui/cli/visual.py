@@ -65,7 +65,7 @@ def _command(output: Output) -> Callable[..., None]:
         negative_prompt: Annotated[Text, _option("TEXT", "Replaces the default")] = None,
         expand: Annotated[bool, _option("", "Have the chat model write the caption", "--expand")] = False,
         model: Annotated[Text, _option("M", "A hub name or a folder", "--model")] = None,
-        quality: Annotated[Text, _option("PRESET", "draft or final")] = None,
+        quality: Annotated[Text, _option("PRESET", "draft, fast or final")] = None,
         steps: Annotated[Text, _option("N", "Denoising steps")] = None,
         guidance: Annotated[Text, _option("X", "How closely to follow the prompt")] = None,
         shift: Annotated[Text, _option("X", "The noise schedule's shift", "--shift", "--flow-shift")] = None,

@@ -21,6 +21,8 @@ def build(studio: Studio, blocks: gr.Blocks) -> None:
         )
         chips = gr.HTML(_chips(studio), elem_id="engine", apply_default_css=False)
     gr.on([blocks.load, gr.Timer(REFRESH_SECONDS).tick], lambda: _chips(studio), outputs=chips, **QUICK)
+    if notices := studio.machine.notices:
+        gr.HTML(f'<p class="notice">{escape(" ".join(notices))}</p>', apply_default_css=False)
     if studio.settings.public:
         gr.HTML(_public_notice(studio), apply_default_css=False)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from backend.engine.model import Model
-from backend.errors import ModelError, OutOfMemory
+from backend.errors import ModelError, Recoverable
 from backend.features.speech.request import Passage, SpeechRequest
 from backend.features.speech.result import take_name
 from backend.features.speech.sentences import expected_seconds
@@ -74,8 +74,8 @@ class Synthesizer:
         model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
         try:
             kept = await self._work.keep(model, key, lambda: self._make(model, passage, int(key[:8], 16)))
-        except OutOfMemory:
-            raise  # the studio makes room and runs the job again
+        except Recoverable:
+            raise  # the studio removes the cause and runs the job again
         except ModelError as error:
             return Take(passage, key, None, flaw=str(error))
         was_cut, wav = kept[0], kept[1:]

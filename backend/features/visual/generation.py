@@ -53,11 +53,30 @@ class Generation:
             else " ".join(self.options.prompt.split())
         )
 
-    def call(self, seed: int) -> DiffusionParams:
-        length = (None, None) if self.mode == "t2i" else (self.num_frames, self.fps)
-        sampling = self.steps, self.guidance, self.shift, seed
+    @property
+    def pixels(self) -> int:
+        return self.width * self.height * self.num_frames
+
+    @property
+    def skips(self) -> float:
+        """The share of its passes. A stock pipeline skips none, even for a job that once asked it to."""
+        preset = self.can.presets.get(self.options.quality)
+        return preset.skips if preset else 0
+
+    def call(self, seed: int, **extras: object) -> DiffusionParams:
+        extras |= {"fast": True} if self.skips else {}
+        is_clip = self.mode != "t2i"
         return DiffusionParams(
-            self.prompt, self.negative_prompt, "{}x{}".format(*self.size), *sampling, *length
+            prompt=self.prompt,
+            negative_prompt=self.negative_prompt,
+            size="{}x{}".format(*self.size),
+            num_inference_steps=self.steps,
+            guidance_scale=self.guidance,
+            flow_shift=self.shift,
+            seed=seed,
+            num_frames=self.num_frames if is_clip else None,
+            fps=self.fps if is_clip else None,
+            extra_params=extras or None,
         )
 
     def parameters(self, seed: int) -> parameters.Parameters:
@@ -105,6 +124,9 @@ def normalize(
 
 
 def _check_controls(options: VisualOptions, model: VisualModel, can: Abilities) -> None:
+    if options.quality not in can.presets:
+        where = " on a stock server" if model.url else ""
+        raise Refused(f"{model} has no {options.quality} quality{where}; choose {' or '.join(can.presets)}.")
     if options.shift and not can.shift:
         raise Refused(f"{model} has no shift; leave it out.")
     if options.negative_prompt and not can.negative:
@@ -196,6 +218,7 @@ def _notes(options: VisualOptions, given: structured.Structured | None, extendin
         "The frame rate comes from the structured prompt.": inline.fps and options.fps and not extending,
         "The length comes from the structured prompt.": inline.has_length and not frames_win,
         "Frames outrank seconds.": frames_win,
+        "Fast makes fewer passes, and its quality has not been measured.": options.quality == "fast",
         f"LingBot ignores these fields beside the caption: {unused}.": unused,
     }
     return tuple(note for note, applies in notes.items() if applies)

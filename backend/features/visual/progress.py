@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -31,8 +32,8 @@ class Timing:
         guided = request.negative_prompt is not None and request.guidance > 1
         return cls(
             engine=f"{request.model.name} on {request.model.url or request.model.pool}",
-            pixels=request.width * request.height * request.num_frames,
-            passes=request.steps * (2 if guided else 1),
+            pixels=request.pixels,
+            passes=math.ceil(request.steps * (2 if guided else 1) * (1 - request.skips)),
             seconds=seconds,
         )
 
@@ -102,32 +103,44 @@ class Progress:
         """`expected` is the seconds that each should take."""
         self._report, self._steps, self._expected, self._clock = report, steps, expected, clock
         self._before, self._total, self._noun = place
+        self.elapsed = 0.0  # on the model, in the slices that have ended
         self._began = clock()
-        self._stepping_since: float | None = None
+        self._last_step: tuple[int, float] | None = None  # of this slice, and when
+        self._timed_steps, self._timed_seconds = 0, 0.0
 
-    @property
-    def elapsed(self) -> float:
-        return self._clock() - self._began
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Around each slice, so that the waits between them count for nothing."""
+        self._began, self._last_step = self._clock(), None
+        guessing = asyncio.create_task(self._guess_until_steps_come())
+        try:
+            yield
+        finally:
+            guessing.cancel()
+            self.elapsed += self._clock() - self._began
 
     def step(self, done: int) -> None:
-        if self._stepping_since is None or done == 0:
-            self._stepping_since = self._clock()
+        if self._last_step and done > self._last_step[0]:
+            self._timed_steps += done - self._last_step[0]
+            self._timed_seconds += self._clock() - self._last_step[1]
+        self._last_step = done, self._clock()
         if done == self._steps:
             self._say("Decoding", 0.99, None)
             return
-        whole = (self._clock() - self._stepping_since) / done * self._steps if done else self._expected
+        whole = self._timed_seconds / self._timed_steps * self._steps if self._timed_steps else self._expected
         self._say(f"Step {done + 1} of {self._steps}", done / self._steps, whole)
 
     def guess(self) -> None:
+        elapsed = self._clock() - self._began
         if self._expected is None:
             self._report(self._titled("Generating; the first job on this engine has no estimate"), None)
-        elif self.elapsed < self._expected:
-            self._say("Estimated from earlier jobs", self.elapsed / self._expected, self._expected)
+        elif elapsed < self._expected:
+            self._say("Estimated from earlier jobs", elapsed / self._expected, self._expected)
         else:
             self._say("Taking longer than earlier jobs", 0.99, None)
 
-    async def guess_until_steps_come(self) -> None:
-        while self._stepping_since is None:
+    async def _guess_until_steps_come(self) -> None:
+        while not (self._last_step or self.elapsed):
             self.guess()
             await asyncio.sleep(0.25)
 

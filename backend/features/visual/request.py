@@ -59,9 +59,13 @@ def _check_limits(request: Request, settings: Settings) -> None:
 def _suited_to_card(request: Generation, card_gib: float) -> Generation:
     """The figures are estimates, so what a person chose is never refused or changed."""
     family = request.model.family
-    if family.fits(request.size, request.num_frames, card_gib):
+
+    def fits(size: Size, frames: int) -> bool:
+        return request.model.estimate_gib(size[0] * size[1] * frames, card_gib) <= card_gib
+
+    if fits(request.size, request.num_frames):
         return request
-    fitting = next((option for option in _smaller(request) if family.fits(*option, card_gib)), None)
+    fitting = next((option for option in _smaller(request) if fits(*option)), None)
     if not fitting:
         return _noted(request, f"{family.label} may not fit this GPU's memory at any size.")
     (width, height), frames = fitting

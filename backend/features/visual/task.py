@@ -1,8 +1,10 @@
-"""Generates an image or a video, one turn for each variation."""
+"""Generates an image or a video, variation by variation."""
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
+from backend.errors import ModelError
 from backend.features.file_names import title_stem
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Place, Progress, Timings
@@ -38,25 +40,44 @@ def first_frame(request: Generation) -> bytes | None:
 
 async def denoise(request: Generation, seed: int, picture: bytes | None, place: Place, work: Work) -> bytes:
     """A PNG or an MP4, just as the model made it."""
-    key = (request.parameters(seed).model_dump(exclude={"options"}), picture)
-    return await work.keep(request.model, key, partial(_ask_model, request, seed, picture, place, work))
+    # Only a fast result is marked, so that every other keeps the key that it has always had.
+    key = (request.parameters(seed).model_dump(exclude={"options"}), picture, *["fast"] * bool(request.skips))
+    state = work.kept_at(request.model, key).with_suffix(".safetensors")
+    made = await work.keep(
+        request.model, key, partial(_in_slices, request, seed, picture, place, state, work)
+    )
+    state.unlink(missing_ok=True)
+    return made
 
 
-async def _ask_model(
-    request: Generation, seed: int, picture: bytes | None, place: Place, work: Work
+async def _in_slices(
+    request: Generation, seed: int, picture: bytes | None, place: Place, state: Path, work: Work
 ) -> bytes:
-    timings = Timings(work.settings.data_dir)
-    async with work.turn(request.model, VisualClient) as client:
-        progress = Progress(work.report, request.steps, place, timings.estimate(request))
-        guessing = work.spawn(progress.guess_until_steps_come())
-        try:
-            if request.mode == "t2i":
-                made = await client.image(request.call(seed), progress.step)
-            else:
-                made = await client.video(request.call(seed), picture, progress.step)
-        finally:
-            guessing.cancel()
-    await asyncio.to_thread(timings.record, request, progress.elapsed)
+    """Each slice is a turn, and leaves its steps in `state` for the next, even after a restart."""
+    timings, is_whole = Timings(work.settings.data_dir), not state.exists()
+    progress = Progress(work.report, request.steps, place, timings.estimate(request))
+    slicing = {"save": str(state), "resume": str(state), "seconds": work.settings.slice_seconds}
+    params = request.call(seed, **{"slice": slicing} if request.model.family.slices else {})
+    is_clip = request.mode != "t2i"
+    # Nothing is awaited between slices, so the next is in the queue before another model could be chosen.
+    for number in range(2 * request.steps):
+        facts = {"pixels": request.pixels, "is_long": is_clip, "resumes": number > 0}
+        async with work.turn(request.model, VisualClient, **facts) as client:
+            with progress.running():
+                call = (
+                    client.video(params, picture, progress.step)
+                    if is_clip
+                    else client.image(params, progress.step)
+                )
+                made = await call
+        if made is not None:
+            break
+    else:
+        raise ModelError(
+            f"{request.model} does not go on from its saved steps; set QUARTET_STOCK_PIPELINE=1."
+        )
+    if is_whole:
+        await asyncio.to_thread(timings.record, request, progress.elapsed)
     return made
 
 

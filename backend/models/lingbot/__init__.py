@@ -56,7 +56,7 @@ _IMAGE = replace(
     frames=1,
 )
 
-FAMILY = VisualFamily(
+STOCK = VisualFamily(
     label="LingBot-Video",
     roles=("video", "image"),
     default="robbyant/lingbot-video-dense-1.3b",
@@ -67,11 +67,24 @@ FAMILY = VisualFamily(
     memory_gib=28,
     weights_gib=12,
     peaks=((320 * 192 * 9, 14.2), (832 * 480 * 121, 27.1)),  # as published, without VAE tiling
+    larger=(("moe|30b", 40.6),),
+    capability=(8, 0),
     flags=("--omni", "--model-class-name", "LingBotVideoPipeline"),
     tight_flags=("--vae-use-tiling",),
     stages=(),
-    plugin=("LingBotVideoPipeline", f"{__name__}.pipeline:Pipeline"),
+    plugin=("LingBotVideoPipeline", f"{__name__}.stock:Pipeline"),
     turn_seconds=160,
     stall_seconds=3600,  # a stock remote server shows no progress for a whole clip
+)
+FAMILY = replace(
+    STOCK,
+    outputs={
+        output: replace(can, presets={**can.presets, "fast": replace(can.presets["final"], skips=0.625)})
+        for output, can in STOCK.outputs.items()
+    },
+    plugin=("LingBotVideoPipeline", f"{__name__}.pipeline:Pipeline"),
+    slices=True,
+    turn_seconds=10,
+    stock=STOCK,
 )
 FAMILIES = (FAMILY,)

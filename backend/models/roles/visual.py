@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from backend.engine.model import Family, Model
-from backend.media.pictures import Size
 from backend.models.roles import BY_NAME
 
 Output = Literal["image", "video"]
-Quality = Literal["draft", "final"]
+Quality = Literal["draft", "fast", "final"]
 FPS = 24
 
 # The short side, then the long side at 16:9 and at 4:3.
@@ -24,13 +23,11 @@ RESOLUTIONS = {
 }
 
 
-_LEFT_BY_TILING = 0.4  # of the memory that grows with the pixels; our assumption, not a measurement
-
-
 @dataclass(frozen=True)
 class Preset:
     resolution: str
     steps: int
+    skips: float = 0  # the share of the passes that our pipeline leaves out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,16 +55,8 @@ class Abilities:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class VisualFamily(Family):
     outputs: Mapping[Output, Abilities]
-    peaks: tuple[tuple[int, float], ...] = ()  # GiB for a small and a large clip, by the pixels in all frames
-
-    def fits(self, size: Size, frames: int, card_gib: float) -> bool:
-        """An estimate. A family's `tight_flags` tile the VAE, on a card with less than its memory."""
-        if not self.peaks:
-            return True
-        (small, small_gib), (large, large_gib) = self.peaks
-        growth = (large_gib - small_gib) / (large - small) * max(0, size[0] * size[1] * frames - small)
-        is_tiled = self.tight_flags and card_gib < self.memory_gib
-        return small_gib + growth * (_LEFT_BY_TILING if is_tiled else 1) <= card_gib
+    slices: bool = False  # it can stop between steps, and go on from them in another call
+    stock: "VisualFamily | None" = None  # the same checkpoints without our tuning, as at a URL
 
 
 VisualModel = Annotated[Model[VisualFamily], BY_NAME]

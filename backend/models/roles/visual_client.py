@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import secrets
 import time
 from collections.abc import Callable
@@ -36,6 +37,7 @@ class DiffusionParams:
     seed: int
     num_frames: int | None
     fps: int | None
+    extra_params: dict[str, Any] | None = None  # for our own pipelines
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -52,19 +54,23 @@ class VisualClient:
         # Routers hash on this, so that every call about one clip reaches the same replica.
         self._session = {"X-Session-ID": secrets.token_hex(8)}
 
-    async def image(self, params: DiffusionParams, on_step: OnStep) -> bytes:
-        """A PNG."""
+    async def image(self, params: DiffusionParams, on_step: OnStep) -> bytes | None:
+        """A PNG; or None from a slice that has steps left."""
         try:
             with self._server.listen(_Steps(on_step)):
                 response = await self._call("POST", _IMAGES, json=params.fields)
         except asyncio.CancelledError:
             await self._drain()
             raise
-        return base64.b64decode(response.json()["data"][0]["b64_json"])
+        reply = response.json()
+        return None if _has_paused(reply.get("metrics")) else base64.b64decode(reply["data"][0]["b64_json"])
 
-    async def video(self, params: DiffusionParams, picture: bytes | None, on_step: OnStep) -> bytes:
-        """An MP4. The picture is a PNG of the clip's size, since the server would stretch any other."""
-        parts: dict[str, Any] = {name: (None, str(value)) for name, value in params.fields.items()}
+    async def video(self, params: DiffusionParams, picture: bytes | None, on_step: OnStep) -> bytes | None:
+        """An MP4, or None likewise. The picture is a PNG of the clip's size: any other would be stretched."""
+        parts: dict[str, Any] = {
+            name: (None, json.dumps(value) if isinstance(value, dict) else str(value))
+            for name, value in params.fields.items()
+        }
         if picture:
             parts["input_reference"] = ("picture.png", picture, "image/png")
         for _ in range(_TRIES):
@@ -72,15 +78,15 @@ class VisualClient:
                 return await self._generate(parts, _Steps(on_step))
         raise self._server.error(f"its server lost the clip {_TRIES} times")
 
-    async def _generate(self, parts: dict[str, Any], steps: "_Steps") -> bytes:
+    async def _generate(self, parts: dict[str, Any], steps: "_Steps") -> bytes | None:
         # Shielded, because a clip whose address we never heard could not be stopped.
         submitted = asyncio.create_task(self._submit(parts))
         try:
             with self._server.listen(steps):
                 address = await asyncio.shield(submitted)
-                while (await self._fetch(address)).json()["status"] != "completed":
+                while (job := (await self._fetch(address)).json())["status"] != "completed":
                     await steps.pause()
-            return (await self._fetch(f"{address}/content")).content
+            return None if _has_paused(job) else (await self._fetch(f"{address}/content")).content
         except asyncio.CancelledError:
             await self._remove(submitted)
             await self._drain()
@@ -115,6 +121,11 @@ class VisualClient:
         return await self._server.request(method, path, headers=self._session, **options)
 
 
+def _has_paused(reply: dict[str, Any] | None) -> bool:
+    """The one place where both routes pass on a pipeline's own numbers."""
+    return "steps_done" in ((reply or {}).get("stage_durations") or {})
+
+
 class _Steps:
     """Listens to the model's process, and paces the polls: the model idles until we notice a clip's end."""
 
@@ -127,8 +138,8 @@ class _Steps:
         if "step" in event:
             self._is_stepping = True
             self._on_step(event["step"])
-            if event["step"] == event["of"]:
-                self._last_step.set()
+        if "paused" in event or event.get("step", -1) == event.get("of"):
+            self._last_step.set()
 
     async def pause(self) -> None:
         """Until the next poll is due."""

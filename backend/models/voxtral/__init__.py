@@ -2,6 +2,8 @@
 
 from backend.models.roles.chat import AudioChatFamily
 
+_MISTRAL = ("--tokenizer-mode", "mistral", "--config-format", "mistral", "--load-format", "mistral")
+
 FAMILY = AudioChatFamily(
     label="Voxtral",
     roles=("voxtral",),
@@ -10,10 +12,13 @@ FAMILY = AudioChatFamily(
     names="voxtral",
     # The repository holds the same weights twice; this is Mistral's copy.
     files=("consolidated*.safetensors*", "params.json", "tekken.json"),
-    memory_gib=17,
+    memory_gib=18,
     weights_gib=9.5,
-    flags=("--tokenizer-mode", "mistral", "--config-format", "mistral", "--load-format", "mistral"),
-    tight_flags=("--max-model-len", "auto"),
+    # A token takes 120 KiB, so each cache holds the context that is stated beside it.
+    cache_gib=(3.9,),
+    tight_cache_gib=(1.1,),
+    flags=(*_MISTRAL, "--max-model-len", "32768"),
+    tight_flags=("--max-model-len", "8192"),
     slots=8,
     languages=("ar", "de", "en", "es", "fr", "hi", "it", "nl", "pt"),
     spelled_out=("hi",),

@@ -38,6 +38,7 @@ FAMILY = VisualFamily(
     memory_gib=30,
     weights_gib=21.2,
     peaks=((0, 22.5), (1280 * 704 * 121, 29.6)),  # the second as vLLM-Omni publishes it, the first estimated
+    capability=(8, 0),
     flags=("--omni", "--vae-use-tiling"),
     stages=(),
     plugin=("WanPipeline", f"{__name__}.pipeline:Pipeline"),

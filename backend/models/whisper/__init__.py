@@ -15,6 +15,7 @@ ON_VLLM = TranscriberFamily(
     legacy_files=("pytorch_model.bin", "pytorch_model-*.bin"),
     memory_gib=7,
     weights_gib=3.1,
+    cache_gib=(2.6,),  # each slot's 1,500 positions of sound and 448 of text take 0.3 GiB
     plugin=("WhisperForConditionalGeneration", f"{__name__}.plugin:Whisper"),
     slots=8,
     # Its tokenizer spells these scripts a letter or a byte at a time.

@@ -88,15 +88,53 @@ def test_visitors_take_turns():
     assert "".join(turn.owner for turn in order) == "abcaba"
 
 
-def test_one_line_of_speech_waits_for_k_of_ten_videos_and_the_one_running():
+def test_one_line_of_speech_waits_only_for_the_slice_that_is_running():
+    card = Card()
+    for _ in range(10):
+        card.ask("a", VIDEO, is_long=True)
+    card.dispatch()
+    line = card.ask("b", SPEECH)
+    assert card.finish_first() == [line]
+
+
+def test_the_rest_of_a_batch_waits_for_k_of_ten_videos_and_the_one_running():
     card = Card()
     for _ in range(10):
         card.ask("a", VIDEO)
     card.dispatch()
-    line = card.ask("b", SPEECH)
+    first, second = card.ask("b", SPEECH), card.ask("b", SPEECH)
+    card.policy.remove(first)
     started = [card.finish_first()[0] for _ in range(PATIENCE + 1)]
     assert [turn.model for turn in started[:-1]] == [VIDEO] * PATIENCE
-    assert started[-1] is line
+    assert started[-1] is second
+
+
+def test_a_visitors_image_passes_their_clips_and_a_clip_ends_before_the_next_begins():
+    card = Card()
+    _, waiting = (card.ask("a", VIDEO, is_long=True) for _ in range(2))
+    card.dispatch()
+    image, rest = card.ask("a", VIDEO), card.ask("a", VIDEO, is_long=True, resumes=True)
+    assert [card.finish_first()[0] for _ in range(3)] == [image, rest, waiting]
+
+
+def test_a_small_job_runs_beside_a_model_that_a_large_one_sends_away():
+    sized = Model(Family("sized", 20, peaks=((0, 10), (100, 20))), "sized")
+    card = Card()
+    card.awake = [SPEECH]
+    for pixels, awake in (10, [SPEECH, sized]), (100, [sized]):
+        card.ask("a", sized, pixels=pixels)
+        card.dispatch()
+        assert card.awake == awake
+        card.finish_first()
+
+
+def test_a_model_that_batches_is_drained_at_once_for_a_new_job():
+    card = Card()
+    for _ in range(100):
+        card.ask("a", WORDS)
+    card.dispatch()
+    image = card.ask("b", VIDEO)
+    assert [card.finish_first() for _ in range(WORDS.slots)] == [[], [], [image]]
 
 
 def test_a_model_that_batches_is_drained_for_a_turn_out_of_patience():
@@ -104,7 +142,7 @@ def test_a_model_that_batches_is_drained_for_a_turn_out_of_patience():
     for _ in range(100):
         card.ask("a", WORDS)
     card.dispatch()
-    clip, finished = card.ask("b", VIDEO), 0
+    clip, finished = card.ask("b", VIDEO, is_long=True), 0
     while clip not in card.policy.running:
         card.finish_first()
         finished += 1

@@ -90,7 +90,7 @@ class Form:
         counts = [str(count) for count in range(1, MAX_VARIATIONS + 1)]
         with gr.Row():
             self.controls["quality"] = gr.Radio(
-                _labelled(tuple(self.can.presets)), value="final", label="Quality", min_width=200
+                _labelled(tuple(sorted(self.can.presets))), value="final", label="Quality", min_width=200
             )
             self.controls["variations"] = gr.Radio(counts, value="1", label="Variations", min_width=290)
 

@@ -1,0 +1,68 @@
+"""What `vllm serve` is told of memory, slots and deadlines.
+
+Left to itself it measures the whole card as it starts, and takes other models' coming and going for its own.
+"""
+
+import argparse
+import json
+from typing import Any
+
+from backend.engine.hardware import GIB
+from backend.engine.model import Model
+from backend.engine.plan import Plan
+from backend.errors import ModelError
+
+
+def serve_flags(model: Model, plan: Plan) -> list[str]:
+    """The host's own come last, and so win."""
+    family, flags = model.family, list(model.family.flags)
+    if family.is_omni:  # or it would give up a slow start before we do
+        deadline = str(round(family.load_seconds))
+        flags += ["--stage-init-timeout", deadline, "--init-timeout", deadline]
+    else:
+        flags += ["--max-num-seqs", str(model.slots)]
+    if plan.is_tight(model) and plan.card_gib:
+        flags += family.tight_flags
+    if model in plan.sleepers:
+        flags.append("--enable-sleep-mode")
+    stages = _stage_memory(model, plan)
+    if len(stages) > 1:
+        return [*flags, *_with_stages(stages, model)]
+    for name, value in stages[0].items() if stages else ():
+        flags += [f"--{name.replace('_', '-')}", str(value)]
+    return [*flags, *model.flags]
+
+
+def _stage_memory(model: Model, plan: Plan) -> list[dict[str, Any]]:
+    """A stated cache skips the measuring. The share then only checks, at the start, that so much is free."""
+    family = model.family
+    if model.cards:  # nothing else comes or goes there
+        return []
+    stages: list[dict[str, Any]] = [{} for _ in family.stages]
+    for stage, part in zip(stages, family.stages, strict=True):
+        if plan.card_gib:
+            stage["gpu_memory_utilization"] = round(part * plan.gib(model) / plan.card_gib, 3)
+    if any("gpu_memory_utilization" in flag.replace("-", "_") for flag in model.flags):
+        return stages  # the host wants the cache sized by a share
+    caches = (plan.is_tight(model) and family.tight_cache_gib) or family.cache_gib
+    for stage, gib in zip(stages, caches, strict=False):
+        # A host who books more has a larger checkpoint, whose tokens take more.
+        stage["kv_cache_memory_bytes"] = round(gib * GIB * max(1, model.memory_gib / family.memory_gib))
+    return stages
+
+
+def _with_stages(stages: list[dict[str, Any]], model: Model) -> list[str]:
+    """The host's flags, with its --stage-overrides over ours: vLLM-Omni reads only the last."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--stage-overrides", "--stage_overrides", type=json.loads, default={})
+    merged = {str(number): stage for number, stage in enumerate(stages)}
+    try:
+        theirs, others = parser.parse_known_args(model.flags)
+        for number, overrides in theirs.stage_overrides.items():
+            merged[number] = merged.get(number, {}) | overrides
+    except (argparse.ArgumentError, AttributeError, TypeError) as error:
+        raise ModelError(
+            f"--stage-overrides in QUARTET_{str(model.role).upper()}_FLAGS is not a JSON object of stages; "
+            """write it like '{"0": {"max_num_seqs": 2}}'."""
+        ) from error
+    return ["--stage-overrides", json.dumps(merged), *others]
