@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 
 from backend.settings import Settings
@@ -13,3 +15,7 @@ def vllm_studio(tmp_path_factory, vllm_variables):
         settings = Settings(data_dir=tmp_path_factory.mktemp("vllm-studio"))
     with Studio(settings) as studio:
         yield studio
+
+
+def one_step_a_slice(studio):
+    return mock.patch.dict(vars(studio.settings), slice_seconds=1e-9)

@@ -1,16 +1,19 @@
 """The engine's own part, on real servers: sleep, wake and death."""
 
+import numpy as np
 import psutil
 import pytest
 
 from backend.features.speech.request import Options, speech_request
 from backend.studio import LOCAL
 from benchmarks.recorded_speech import record
+from tests.support import visual
 from tests.support.app import eventually
 from tests.support.scripted import is_alive
 from tests.support.speech import clone, done
 from tests.support.transcription import submit, transcribed
 from tests.support.visual import make
+from tests.vllm.studio.conftest import one_step_a_slice
 
 
 @pytest.fixture
@@ -28,7 +31,9 @@ def speak(studio, human):
     done(studio, speech_request(studio.registry, "Hi.", voice, options=Options(check=False)))
 
 
-def test_each_model_gives_way_and_comes_back(vllm_studio, room_for_one, human):
+def test_each_model_gives_way_and_comes_back_and_a_clip_goes_on_after_its_servers_restart(
+    vllm_studio, room_for_one, human
+):
     studio, registry = vllm_studio, vllm_studio.registry
 
     def transcribe(model):
@@ -40,8 +45,22 @@ def test_each_model_gives_way_and_comes_back(vllm_studio, room_for_one, human):
         registry.voxtral(): lambda: transcribe(registry.voxtral()),
         registry.whisper(): lambda: transcribe(registry.whisper()),
     }
+    clip = {"size": "64x64", "num_frames": 5, "steps": 30, "seed": 1}
+    (unbroken,) = make(studio, **clip)
+    with one_step_a_slice(studio):
+        stopped = visual.submit(studio, **clip)
+        visual.showing(studio, stopped, r"Step (?!1 )")
+        studio.wait(studio.cancel(stopped.id, LOCAL).id, LOCAL)
+
+    def go_on():
+        with visual.steps_taken() as taken:
+            (resumed,) = visual.files_of(studio, studio.rerun(stopped.id, LOCAL))
+        assert taken[0][0] > 0
+        assert np.array_equal(visual.watch(resumed).frames, visual.watch(unbroken).frames)
+
     for use in uses.values():
         use()
+    uses[registry.video()] = go_on
     before = studio.process_ids()
     for model, use in uses.items():
         # LingBot's sleep needs CUDA, so here its stage answers with an error, and it is restarted instead.
