@@ -24,7 +24,7 @@ def serve(
     share: Annotated[bool, typer.Option("--share", help="Open a Gradio share link.")] = False,
     auth: Annotated[
         str | None,
-        typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="VisualOptions for a login."),
+        typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="Ask for a login."),
     ] = None,
     public: Annotated[bool, typer.Option("--public", help="Let anyone in, within limits.")] = False,
 ) -> None:
