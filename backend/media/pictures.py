@@ -1,21 +1,29 @@
 """Reads any photo as upright sRGB pixels and nothing else, and fits it to a frame without stretching."""
 
 import io
+import threading
 import warnings
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageFilter, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFilter, ImageOps, UnidentifiedImageError
 
 from backend.errors import Refused
 
 Size = tuple[int, int]
 Fit = Literal["crop", "pad"]
 
-MAX_PIXELS = 120_000_000
+MAX_PIXELS = 120_000_000  # of a PNG, or of a phone's JPEG or HEIC
+MAX_OTHER_PIXELS = 50_000_000  # their decoders hold up to four copies
+MAX_SIDE = 65_535
+_HALVED_ABOVE = 64_000_000  # a quarter of these pixels is still twice a 4K frame
+_STRIP_PIXELS = 4_000_000
+_ORIENTATION = ExifTags.Base.Orientation
+_DECODING = threading.Lock()  # several at once would each take their hundreds of megabytes
 # Pillow reads more than these, and hands some (EPS) to outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
 
@@ -24,15 +32,16 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # MA
 
 
 def load(path: Path) -> Image.Image:
-    """The picture as people see it: turned once, in RGB, on white, with no metadata."""
-    too_large = Refused(f"{path.name} has over {MAX_PIXELS // 10**6} million pixels; use a smaller copy.")
+    """The picture as people see it: turned once, in RGB, on white, with no metadata. A huge one is halved."""
     try:
         with Image.open(path, formats=FORMATS) as opened:
-            if opened.width * opened.height > MAX_PIXELS:
-                raise too_large
-            picture = _to_rgb(ImageOps.exif_transpose(opened))
+            _check_size(opened, path)
+            with _DECODING if opened.width * opened.height > _STRIP_PIXELS else nullcontext():
+                picture = _flattened(opened)
+                opened.close()
+                ImageOps.exif_transpose(picture, in_place=True)
     except Image.DecompressionBombError as error:
-        raise too_large from error
+        raise _too_large(path, MAX_PIXELS) from error
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise Refused(f"Cannot open {path.name} ({error.strerror}); check the path.") from error
     except UnidentifiedImageError as error:
@@ -43,6 +52,7 @@ def load(path: Path) -> Image.Image:
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # each decoder has its own
         raise Refused(f"{path.name} is damaged or cut off; export it again.") from error
     picture.info = {}
+    picture.getexif().clear()
     return picture
 
 
@@ -70,9 +80,47 @@ def encode(picture: Image.Image, format: Literal["PNG", "JPEG"] = "PNG") -> byte
     return encoded.getvalue()
 
 
+def is_png(data: bytes) -> bool:
+    try:
+        with Image.open(io.BytesIO(data), formats=["PNG"]) as picture:
+            picture.load()
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return False
+    return True
+
+
 @lru_cache(maxsize=64)
 def _measure(path: Path, _modified: int | None) -> Size:
     return load(path).size
+
+
+def _check_size(picture: Image.Image, path: Path) -> None:
+    is_photo = picture.format in ("JPEG", "MPO", "HEIF") and picture.mode in ("RGB", "L")
+    is_lean = picture.format == "PNG" or (is_photo and picture.info.get("bit_depth", 8) <= 8)
+    if picture.width * picture.height > (most := MAX_PIXELS if is_lean else MAX_OTHER_PIXELS):
+        raise _too_large(path, most)
+    if max(picture.size) > MAX_SIDE:
+        raise Refused(f"{path.name} is over {MAX_SIDE:,} pixels long; crop it, or use a smaller copy.")
+
+
+def _too_large(path: Path, most: int) -> Refused:
+    return Refused(f"{path.name} has over {most // 10**6} million pixels; use a smaller copy.")
+
+
+def _flattened(picture: Image.Image) -> Image.Image:
+    """In RGB, with only its orientation left. Strip by strip, as each step makes a copy."""
+    if picture.width * picture.height > _HALVED_ABOVE:
+        picture.draft(None, (picture.width // 2, picture.height // 2))  # a JPEG can be decoded smaller
+    picture.load()
+    width, height = picture.size
+    factor = 2 if width * height > _HALVED_ABOVE else 1
+    flat = Image.new("RGB", (-(-width // factor), -(-height // factor)))
+    rows = _STRIP_PIXELS // width // 2 * 2
+    for top in range(0, height, rows):
+        strip = picture.crop((0, top, width, min(top + rows, height)))
+        flat.paste(_to_rgb(strip).reduce(factor), (0, top // factor))
+    flat.getexif()[_ORIENTATION] = picture.getexif().get(_ORIENTATION, 1)
+    return flat
 
 
 def _to_rgb(picture: Image.Image) -> Image.Image:

@@ -10,8 +10,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\u
 _HAN_OR_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _OPENERS = "「『（《“"
 _WORD = re.compile(
-    rf"[{_OPENERS}]*[{_HAN_OR_KANA}][^\w\s{_OPENERS}]*"  # one character and its punctuation
-    rf"|(?:(?![{_OPENERS}]*[{_HAN_OR_KANA}])\S)+"
+    rf"[{_OPENERS}]{{0,8}}[{_HAN_OR_KANA}][^\w\s{_OPENERS}]*"  # one character and its punctuation
+    rf"|(?:(?![{_OPENERS}]{{0,8}}[{_HAN_OR_KANA}])\S)+"
 )
 _UNSPACED_SEAM = re.compile(f"[{_UNSPACED}]{{2}}")
 _PARAGRAPH_PAUSE = 2.0
@@ -64,17 +64,18 @@ class Transcript:
 
     def paragraphs(self) -> list[str]:
         """The text, broken after a sentence where the speaker rests or has gone on for long."""
-        paragraphs: list[str] = []
-        rested_since = 0.0
+        paragraphs: list[list[str]] = []
+        rested_since, length = 0.0, 0
         for segment in self.segments:
-            last = paragraphs[-1] if paragraphs else ""
-            due = segment.start - rested_since > _PARAGRAPH_PAUSE or len(last) > _PARAGRAPH_LENGTH
-            if not last or (due and ends_sentence(last)):
-                paragraphs.append(segment.one_line)
-            else:
-                paragraphs[-1] = join_lines((last, segment.one_line))
+            due = segment.start - rested_since > _PARAGRAPH_PAUSE or length > _PARAGRAPH_LENGTH
+            if line := segment.one_line:
+                if not paragraphs or (due and ends_sentence(paragraphs[-1][-1])):
+                    paragraphs.append([])
+                    length = 0
+                length += len(line) + bool(length)
+                paragraphs[-1].append(line)
             rested_since = segment.end
-        return paragraphs
+        return [join_lines(lines) for lines in paragraphs]
 
 
 def ends_sentence(text: str) -> bool:

@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse, Response
 
 from backend.errors import NotFound, Refused
 from backend.features.prompts.caller import Caller
-from backend.features.prompts.fields import load_json
 from backend.features.prompts.names import listed_name
 from backend.features.prompts.visual import visual_request
 from backend.features.visual.generation import Generation
 from backend.features.visual.pan_zoom import PanZoom
 from backend.jobs.job import Job, State
+from backend.json_text import load_json
 from backend.studio import Studio
 from ui.api import calls
 from ui.api.stored import Stored

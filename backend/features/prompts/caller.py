@@ -22,7 +22,7 @@ from backend.models.registry import Registry
 
 Modality = Literal["video", "image", "audio", "text"]
 
-_DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,", re.IGNORECASE)
+_DATA_URL = re.compile(r"data:([^;,]*+)[^,]*;base64,", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

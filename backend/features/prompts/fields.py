@@ -1,6 +1,5 @@
 """Checks a JSON object against a model, and puts the first fault into a sentence."""
 
-import json
 import re
 import reprlib
 from collections.abc import Mapping
@@ -38,26 +37,3 @@ class Fields(BaseModel):
         """For a field with several forms, where pydantic would tell of the first alone."""
         field = cls.model_fields.get(key)
         return field.description if field else None
-
-
-def load_json(text: str | bytes) -> Any:
-    """Raises JSONDecodeError for bad syntax, so that the caller can say where."""
-    try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
-        json.dumps(value, ensure_ascii=False).encode()
-    except UnicodeError as error:
-        raise Refused("The JSON has a broken character, or is not UTF-8; correct it.") from error
-    except json.JSONDecodeError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise Refused("The JSON is nested too deeply or has a huge number; simplify it.") from error
-    return value
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in found:
-            raise Refused(f"{reprlib.repr(name)} is given twice in one object; keep one.")
-        found[name] = value
-    return found

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from backend.errors import Refused
-from backend.features.prompts.fields import load_json
 from backend.features.prompts.forms import prompts_in
 from backend.files import read_text
+from backend.json_text import load_json
 
 _COMMENT = re.compile(r"^[ \t]*(?:#|//).*$", re.MULTILINE)
 _GAP = re.compile(r"[\s,\ufeff]*")  # a byte-order mark is left wherever files were joined
@@ -51,13 +51,26 @@ def _values(text: str) -> Iterator[tuple[int, str]]:
 
 def _end(text: str, start: int) -> int:
     try:
-        end = json.JSONDecoder().raw_decode(text, start)[1]
+        end = _value_end(text, start)
     except (ValueError, RecursionError):
         # The inside of a broken value must not pass for prompts of its own.
         closing = re.compile(r"^[\]}].*|\Z", re.MULTILINE)
         rest = closing if _UNFINISHED.match(text, start) else re.compile(r"\n(?![ \t]+[\"\]}])|\Z")
         return next(rest.finditer(text, start)).end()
     return next(re.compile(r"\n|\Z").finditer(text, end)).start()
+
+
+def _value_end(text: str, start: int) -> int:
+    """Decodes ever more whole lines: given the whole text, each error would count all the lines above it."""
+    size = 1
+    while True:
+        stop = text.find("\n", start + size) + 1 or len(text)
+        try:
+            return start + json.JSONDecoder().raw_decode(text[start:stop])[1]
+        except json.JSONDecodeError as error:
+            if start + error.pos < stop or stop == len(text):
+                raise
+        size = 2 * (stop - start)
 
 
 def _entries(line: int, source: str) -> list[Entry]:

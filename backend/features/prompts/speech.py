@@ -11,12 +11,13 @@ from pydantic import AliasChoices, Field
 from backend.engine.model import Model
 from backend.errors import Refused
 from backend.features.prompts.caller import Caller
-from backend.features.prompts.fields import Fields, load_json
+from backend.features.prompts.fields import Fields
 from backend.features.prompts.forms import Prompt
 from backend.features.speech.embedding import check_embedding
 from backend.features.speech.request import Options, SpeechRequest, check_size, speech_request
 from backend.features.speech.style import check_choices, make_style
 from backend.features.speech.voice import Voice, cloned_voice, make_sample
+from backend.json_text import load_json
 from backend.models.registry import STOCK, Registry, families_for
 from backend.models.roles.speech import Style
 
@@ -25,7 +26,7 @@ _CONTROLS = tuple(vars(Style()))
 _ALIASES = {theirs: ours for family in families_for("clone") for theirs, ours in family.aliases.items()}
 # What vLLM-Omni's prompt builder puts around the words and the instructions.
 _TEMPLATE = re.compile(
-    r" Text input:\n(.*)<\|im_end\|>\n<\|im_start\|>assistant\n(?:(.*)<\|endoftext)?", re.S
+    r"(?>.*? Text input:\n)(.*)<\|im_end\|>\n<\|im_start\|>assistant\n(?:(.*)<\|endoftext)?", re.S
 )
 
 
@@ -77,7 +78,7 @@ class SpokenTokens:
     def saying(self, decoded: str, registry: Registry) -> SpeechRequest:
         """Ids from vLLM-Omni's prompt builder hold a whole chat, and the reference's words as well."""
         casting = self.casting
-        if template := _TEMPLATE.search(decoded):
+        if template := _TEMPLATE.match(decoded):
             sample = casting.voices[0].sample
             decoded = template[1].strip().removeprefix(sample.transcript if sample else "")
             if template[2] and not casting.options.style.chosen:

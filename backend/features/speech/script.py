@@ -17,12 +17,13 @@ MAX_PAUSE = 60.0
 NARRATOR = ""  # the speaker of text that has no name before it
 
 _SENTENCE_GAP, _TURN_GAP = 0.3, 0.5
+_LONGEST_NAME = 200
 _WRAP_WIDTH = 50  # a shorter row without a full stop is a heading, not wrapped prose
 
 # "Anna:", "Dr. Lee :", "- **Anna:**"; but not "10:30" or "https://".
 _LABEL = re.compile(r"(?:[-*•] )?[*_]*([^\W\d_][\w .'’-]{0,39}?)[*_]* ?[:：](?!//|(?<=\d:)\d)[*_]* ?(.*)")
 _PAUSE = re.compile(r"(\[ ?pause(?![a-z])[^\[\]]*\]?)", re.IGNORECASE)
-_LENGTH = re.compile(r"\[ ?pause[ :=]*(?:(\d*[.,]?\d+) ?(ms|s|secs?|seconds?)?)? ?\]", re.IGNORECASE)
+_LENGTH = re.compile(r"\[ ?pause[ :=]*+(?:(\d++|\d*+[.,]\d++) ?(ms|s|secs?|seconds?)?)? ?\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,12 @@ class Script:
 class _Paragraph:
     row: int
     speaker: str
-    text: str
+    rows: list[str]
 
 
 def fold(name: str) -> str:
     """The form in which names are compared: `anna ` and `Anna` are one."""
-    return unicodedata.normalize("NFKC", clean(name)).casefold()
+    return unicodedata.normalize("NFKC", clean(name)[:_LONGEST_NAME]).casefold()
 
 
 def read_script(path: Path) -> str:
@@ -110,11 +111,11 @@ def _paragraphs(rows: list[str], labels: list[tuple[str, str] | None]) -> list[_
     for number, (row, label) in enumerate(zip(rows, labels, strict=True), start=1):
         if label:
             speaker = spellings.setdefault(fold(label[0]), label[0])
-            paragraphs.append(_Paragraph(number, speaker, label[1]))
+            paragraphs.append(_Paragraph(number, speaker, [label[1]]))
         elif _continues(above, row):
-            paragraphs[-1].text = join_lines((paragraphs[-1].text, row))
+            paragraphs[-1].rows.append(row)
         elif row:
-            paragraphs.append(_Paragraph(number, speaker, row))
+            paragraphs.append(_Paragraph(number, speaker, [row]))
         above = row
     return paragraphs
 
@@ -145,7 +146,7 @@ def _script(paragraphs: list[_Paragraph]) -> Script:
 
 def _pieces(paragraph: _Paragraph) -> Iterator[str | float]:
     """Sentences, and the seconds of the pauses among them."""
-    for part in _PAUSE.split(paragraph.text):
+    for part in _PAUSE.split(join_lines(paragraph.rows)):
         if _PAUSE.fullmatch(part):
             yield _pause_seconds(part, paragraph.row)
         elif is_speakable(part):

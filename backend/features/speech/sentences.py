@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 import sentencex
 
 # Models drift on long inputs, and a line is also what gets retaken.
 LINE_SECONDS = 14.0
+_MOST_MARKS = 30
 
 # Where a sentence that is too long may be cut, best first. Digits keep their "1,204" and "10:30".
 _BREAKS = (r"[.!?;:,]\s+|[；：，、—–]\s*", r"\s+", r".")
@@ -15,10 +17,18 @@ _BREAKS = (r"[.!?;:,]\s+|[；：，、—–]\s*", r"\s+", r".")
 
 def clean(text: str) -> str:
     """One line of text without the invisible characters that models stumble over."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    spaced = " ".join(unicodedata.normalize("NFC", _without_heaps(text)).split())
     joiners = "\u200c\u200d"  # part of the spelling in Persian and Hindi
     visible = (c for c in spaced if c in joiners or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
     return "".join(visible).strip()
+
+
+def _without_heaps(text: str) -> str:
+    """Normalizing sorts a letter's marks in quadratic time. No script needs more than Unicode's own limit."""
+    if text.isascii():
+        return text
+    runs = groupby(text, lambda character: unicodedata.category(character)[0] == "M")
+    return "".join("".join(islice(run, _MOST_MARKS if is_marks else None)) for is_marks, run in runs)
 
 
 def is_speakable(text: str) -> bool:

@@ -15,10 +15,11 @@ _MOST_BYTES = 10_000_000
 
 _TIME = r"(?:(\d{1,3}):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d{1,6}))?"
 _TIMES = re.compile(rf"{_TIME}\s*(?:[-–—]{{1,3}} ?>|→)\s*{_TIME}(?:\s.*)?")
-_MEANT_AS_TIMES = re.compile(r"\S*\d[:.]\d\S*\s*[-–—]+ ?>|\d+:\d+:\d+[.,]\d+(\W+\d+:|$)")
+_MEANT_AS_TIMES = re.compile(r"\S{0,20}\d[:.]\d\S{0,20}?\s*+[-–—]++ ?>|\d+:\d+:\d+[.,]\d+(\W+\d+:|$)")
 _SRT_MARKUP = re.compile(r"</?(?:[bius]|font\b[^<>]*)>|\{\\[^{}]*\}", re.I)
 _VTT_MARKUP = re.compile(r"</?[a-z\d][^<>]*>", re.I)
-_VTT_VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
+_VTT_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)? ([^<>]*+)>")
+_NO_CHARACTER = re.compile(r"&#(?=\d{20})")  # which int() may refuse to read
 _VTT_ASIDE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 
 
@@ -88,4 +89,5 @@ def _srt_text(body: list[str]) -> str:
 def _vtt_text(body: list[str]) -> str:
     first, *later = re.split(r"\n{2,}", "\n".join(body))
     text = "\n".join([first, *(block for block in later if not _VTT_ASIDE.match(block))])
-    return html.unescape(_VTT_MARKUP.sub("", _VTT_VOICE.sub(r"\1: ", text)))
+    plain = _VTT_MARKUP.sub("", _VTT_VOICE.sub(r"\1: ", text))
+    return html.unescape(_NO_CHARACTER.sub("&amp;#", plain))
