@@ -78,13 +78,22 @@ class Server:
         return self.checked(response) if check else response
 
     def checked(self, response: httpx.Response) -> httpx.Response:
-        if response.is_error:
+        if not response.is_success:
             raise self.error(_reason(response))
         return response
 
     def error(self, reason: str) -> ModelError:
         """For a client that finds a failure inside a reply."""
         return failure(self.model, "failed", reason, "Try again, or change the request.")
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Around the reading of a reply, which may be anything: a proxy's page, or nothing at all."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            cure = "Check that its address is that of the model's own server, and try again."
+            raise failure(self.model, "failed", "its answer is not in the expected form", cure) from error
 
     async def health(self) -> int | None:
         """The status of /health, or None without an answer: starting, or just busy."""
@@ -129,10 +138,10 @@ class Server:
             raise self.down.result()
         try:
             return call.result()
-        except httpx.TransportError as error:
+        except httpx.RequestError as error:
             raise await self._explain(error) from error
 
-    async def _explain(self, error: httpx.TransportError) -> ModelError:
+    async def _explain(self, error: httpx.RequestError) -> ModelError:
         reason = str(error) or type(error).__name__
         if self.model.url:
             cure = f"Check that the server in QUARTET_{str(self.model.role).upper()}_URL is running."

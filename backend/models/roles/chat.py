@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from backend.engine.model import Family, Model
 from backend.engine.server import Server
@@ -19,6 +19,7 @@ from backend.models.roles.transcription import TranscriberFamily
 Answer = TypeVar("Answer", bound=BaseModel)
 
 Reply = tuple[str, bool]  # the text, and whether it reached its end
+_TEXT = TypeAdapter(str)
 _MAX_TOKENS = 1500
 _FRAMING_TOKENS = 16  # those that open and close a message and its clips
 
@@ -86,18 +87,20 @@ class ChatClient:
 
     async def context_length(self) -> int:
         """In tokens. A small card gives a model less than its full context."""
-        return int((await self._server.get("/v1/models")).json()["data"][0]["max_model_len"])
+        response = await self._server.get("/v1/models")
+        with self._server.decoding():
+            return int(response.json()["data"][0]["max_model_len"])
 
     async def detokenize(self, token_ids: Sequence[int]) -> str:
         """Special tokens are kept."""
         response = await self._server.post("/detokenize", json={"tokens": token_ids})
-        return str(response.json()["prompt"])
+        with self._server.decoding():
+            return str(response.json()["prompt"])
 
     async def complete(self, prompt: str | Sequence[int] | bytes, fields: dict[str, Any]) -> Reply:
         """Bytes are embeddings, as torch.save writes them."""
         given = {"prompt_embeds": _base64(prompt)} if isinstance(prompt, bytes) else {"prompt": prompt}
-        choice = await self._choice("/v1/completions", given | fields)
-        return choice["text"], choice["finish_reason"] != "length"
+        return await self._reply("/v1/completions", given | fields)
 
     async def answer(self, clips: Sequence[bytes], question: str, fields: dict[str, Any]) -> Reply:
         """About WAV clips."""
@@ -106,11 +109,14 @@ class ChatClient:
         ]
         content += [{"type": "text", "text": question}] if question else []
         messages = [{"role": "user", "content": content}]
-        choice = await self._choice("/v1/chat/completions", {"messages": messages} | fields)
-        return choice["message"]["content"] or "", choice["finish_reason"] != "length"
+        return await self._reply("/v1/chat/completions", {"messages": messages} | fields)
 
-    async def _choice(self, route: str, body: dict[str, Any]) -> Any:
-        return (await self._server.post(route, json=body)).json()["choices"][0]
+    async def _reply(self, route: str, body: dict[str, Any]) -> Reply:
+        response = await self._server.post(route, json=body)
+        with self._server.decoding():
+            choice = response.json()["choices"][0]
+            text = choice["message"]["content"] if "message" in choice else choice["text"]
+            return _TEXT.validate_python(text or ""), choice["finish_reason"] != "length"
 
 
 def _base64(data: bytes) -> str:

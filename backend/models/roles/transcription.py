@@ -98,5 +98,6 @@ class TranscriptionClient:
             data={name: value for name, value in fields.items() if value},
             files={"file": ("speech.wav", wav_bytes(samples), "audio/wav")},
         )
-        heard = HEARD.validate_json(response.content)
+        with self._server.decoding():
+            heard = HEARD.validate_json(response.content)
         return Heard(heard.text.strip(), heard.language, heard.words)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
@@ -20,6 +21,7 @@ OnStep = Callable[[int], None]  # steps done
 
 _IMAGES, _VIDEOS = "/v1/images/generations", "/v1/videos"
 _SMALLEST_IMAGE = {"prompt": ".", "size": "32x32", "num_inference_steps": 1, "guidance_scale": 1}
+_UNDER_WAY = ("queued", "pending", "in_progress", "processing", "running")
 _TRIES = 3  # of a clip that its server has lost
 _SHORTEST_POLL, _LONGEST_POLL = 0.01, 0.5  # seconds
 
@@ -62,8 +64,11 @@ class VisualClient:
         except asyncio.CancelledError:
             await self._drain()
             raise
-        reply = response.json()
-        return None if _has_paused(reply.get("metrics")) else base64.b64decode(reply["data"][0]["b64_json"])
+        with self._server.decoding():
+            reply = response.json()
+            return (
+                None if _has_paused(reply.get("metrics")) else base64.b64decode(reply["data"][0]["b64_json"])
+            )
 
     async def video(self, params: DiffusionParams, picture: bytes | None, on_step: OnStep) -> bytes | None:
         """An MP4, or None likewise. The picture is a PNG of the clip's size: any other would be stretched."""
@@ -82,11 +87,14 @@ class VisualClient:
         # Shielded, because a clip whose address we never heard could not be stopped.
         submitted = asyncio.create_task(self._submit(parts))
         try:
-            with self._server.listen(steps):
+            with self._server.listen(steps), self._server.decoding():
                 address = await asyncio.shield(submitted)
                 while (job := (await self._fetch(address)).json())["status"] != "completed":
+                    if job["status"] not in _UNDER_WAY:
+                        raise self._server.error(_why_failed(job))
                     await steps.pause()
-            return None if _has_paused(job) else (await self._fetch(f"{address}/content")).content
+                has_paused = _has_paused(job)
+            return None if has_paused else (await self._fetch(f"{address}/content")).content
         except asyncio.CancelledError:
             await self._remove(submitted)
             await self._drain()
@@ -95,7 +103,9 @@ class VisualClient:
             await self._remove(submitted)  # after a cancel, again: a busy server may refuse the first
 
     async def _submit(self, parts: dict[str, Any]) -> str:
-        return f"{_VIDEOS}/{(await self._call('POST', _VIDEOS, files=parts)).json()['id']}"
+        response = await self._call("POST", _VIDEOS, files=parts)
+        with self._server.decoding():
+            return f"{_VIDEOS}/{quote(response.json()['id'], safe='')}"
 
     async def _fetch(self, address: str) -> httpx.Response:
         response = await self._call("GET", address, check=False)
@@ -119,6 +129,13 @@ class VisualClient:
 
     async def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
         return await self._server.request(method, path, headers=self._session, **options)
+
+
+def _why_failed(job: dict[str, Any]) -> str:
+    match job.get("error"):
+        case {"message": str(message)} | str(message):
+            return message
+    return f"its server says that the clip is {job['status']}"
 
 
 def _has_paused(reply: dict[str, Any] | None) -> bool:
