@@ -1,5 +1,10 @@
 """Failures that a person can act on. Each message names the cause and the cure."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+DISK_FULL = "The disk is full; delete old jobs or free some space, then try again."
+
 
 class QuartetError(Exception):
     """Its text is safe to show as it is; any other exception is a bug."""
@@ -31,3 +36,19 @@ class OutOfMemory(Recoverable):
 
 class CompileFailed(Recoverable):
     """The model starts again without compiling."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """The system, ffmpeg (in its log) and SQLite each have their own way to say it."""
+    said = getattr(error, "log", None) or getattr(error, "strerror", None) or str(error)
+    return any(words in said for words in ("No space left on device", "Disk quota exceeded", "disk is full"))
+
+
+@contextmanager
+def refusing_if_disk_full() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if is_disk_full(error) and not isinstance(error, Refused | ModelError):
+            raise Refused(DISK_FULL) from error
+        raise

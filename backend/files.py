@@ -3,6 +3,8 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from backend.errors import Refused
@@ -31,8 +33,16 @@ def write_atomically(path: Path, data: bytes) -> None:
             Path(draft.name).unlink(missing_ok=True)
 
 
+def files_in(folder: Path) -> Iterator[os.stat_result]:
+    """At any depth. One that is deleted meanwhile is passed over."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                yield Path(parent, name).stat()
+
+
 def last_stored(folder: Path) -> float:
-    return max((path.stat().st_mtime for path in folder.rglob("*") if path.is_file()), default=0)
+    return max((file.st_mtime for file in files_in(folder)), default=0)
 
 
 def read_text(path: Path, most: int = -1) -> str:

@@ -79,6 +79,7 @@ class Settings(BaseSettings):
     slice_seconds: PositiveFloat = 10  # a clip gives way to other jobs about this often
     idle_minutes: PositiveFloat = 30  # an unused model is unloaded after this
     public: bool = False  # strangers are let in, so the limits below take their PUBLIC_LIMITS values
+    allowed_hosts: str = ""  # a proxy's names, with commas between, for a studio that has no login
     prompt_embeds: bool = False  # take embeddings as prompts, with which a caller can crash vLLM
 
     # One request's limits. None leaves only the model's own.

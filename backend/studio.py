@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-import sqlite3
+import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +15,7 @@ from backend.engine import weights
 from backend.engine.card import Card
 from backend.engine.engine import Engine, Presence
 from backend.engine.model import Model
-from backend.errors import NotFound, Refused
+from backend.errors import NotFound, Refused, refusing_if_disk_full
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.names import make_caller
 from backend.features.speech.library import Library
@@ -23,10 +23,10 @@ from backend.features.tasks import TASKS
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Timings
 from backend.files import last_stored
+from backend.jobs.allowance import DiskAllowance
 from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import Job, State
 from backend.jobs.manager import JobManager
-from backend.jobs.outcome import DISK_FULL, is_disk_full
 from backend.jobs.queue import Queue
 from backend.jobs.store import Store, title_of
 from backend.jobs.work import Tasks
@@ -43,10 +43,14 @@ class Studio:
         self.registry = self.machine.registry
         self.data = DataFolder(settings.data_dir)
         try:
-            store = Store(self.data.database, tasks, self.registry)
+            with refusing_if_disk_full():
+                store = Store(self.data, tasks, self.registry)
         except BaseException:
             self.data.release()
             raise
+        self.disk = DiskAllowance(settings, self.data)
+        self._submitting: list[str] = []  # owners whose folders are being filled
+        self._expiring = threading.Lock()
         card = Card(self.machine.gpu) if self.machine.gpu else None
         self._engine = Engine(settings, self.machine.plan, card)
         queue = Queue(self._engine, settings.idle_minutes * 60)
@@ -55,6 +59,7 @@ class Studio:
         self._stack = ExitStack()
         self._loop = self._stack.enter_context(start_blocking_portal(name="studio"))
 
+    @refusing_if_disk_full()
     def submit(
         self, request: Any, owner: str, *, after: str | None = None, tab: str = "", attached: bool = False
     ) -> Job:
@@ -67,17 +72,21 @@ class Studio:
             secrets.token_hex(8), owner, request.kind, title_of(request), lambda: request, time.time(), tab
         )
         folder = self.data.job(job)
+        with self._expiring:
+            self._submitting.append(owner)
         try:
             if not attached:
+                used = self.disk.used(owner)
                 request = folder.adopt(request)
+                self.disk.check(used, self.disk.used(owner) - used if folder.inputs.exists() else 0)
             if after:
                 folder.inherit_turns(self.data.job(self.job(after, owner)))
             return self._loop.call(self._jobs.add, job, attached)
-        except Exception as error:
+        except Exception:
             folder.delete()
-            if isinstance(error, OSError | sqlite3.Error) and is_disk_full(error):
-                raise Refused(DISK_FULL) from error
             raise
+        finally:
+            self._submitting.remove(owner)
 
     def rerun(self, job_id: str, owner: str) -> Job:
         """The same request as a new job. One that did not finish goes on from its finished turns."""
@@ -89,9 +98,17 @@ class Studio:
     def job(self, job_id: str, owner: str) -> Job:
         return self._loop.call(self._jobs.get, job_id, owner)
 
-    def jobs(self, owner: str, tab: str | None = None, limit: int = 50) -> list[Job]:
-        """Newest first."""
-        return self._loop.call(self._jobs.of, owner, tab, limit)
+    def jobs(
+        self,
+        owner: str,
+        tab: str | None = None,
+        limit: int = 50,
+        *,
+        after: str | None = None,
+        oldest_first: bool = False,
+    ) -> list[Job]:
+        """Newest first unless `oldest_first`, from the one that follows the job `after`."""
+        return self._loop.call(self._jobs.of, owner, tab, limit, after, oldest_first)
 
     def wait(self, job_id: str, owner: str, timeout: float | None = None) -> Job:
         """The job once it has ended, or as it stands at the timeout."""
@@ -100,6 +117,7 @@ class Studio:
     def cancel(self, job_id: str, owner: str) -> Job:
         return self._loop.call(self._jobs.cancel, job_id, owner)
 
+    @refusing_if_disk_full()
     def delete(self, job_id: str, owner: str) -> None:
         """Cancels it if need be, and removes it with its files."""
         self._loop.call(self._jobs.delete, job_id, owner)
@@ -141,9 +159,17 @@ class Studio:
         before = time.time() - self.settings.keep_hours * 3600
         self._loop.call(self._jobs.expire, before, LOCAL)
         for folder in self.data.visitors():
-            owner = folder.name
-            if owner != LOCAL and not self.jobs(owner, limit=1) and last_stored(folder) < before:
-                self.forget(owner)
+            with self._expiring:
+                owner = folder.name
+                is_here = owner in (LOCAL, *self._submitting) or self._loop.call(self._jobs.has_any, owner)
+                if not is_here and last_stored(folder) < before:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def keep_house(self) -> None:
+        """For a server to call every minute or so."""
+        self.expire()
+        self._loop.call(self._jobs.save_endings)
+        self.data.keep_reserve()
 
     def resume(self) -> None:
         """Goes on with the jobs that the last server left unfinished."""

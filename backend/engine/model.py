@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 from backend.errors import Refused
 from backend.settings import Role
 
-# "gpu" is the shared card. "elsewhere" is not ours to plan: a remote server, or a model's own card.
+# "gpu" is the shared card. "elsewhere" is not ours to plan: a remote server, a model's own card, or ffmpeg.
 Pool = Literal["gpu", "host", "elsewhere"]
 
 
@@ -98,7 +98,7 @@ class Model(Generic[F]):
     @property
     def pool(self) -> Pool:
         """Whose memory it takes."""
-        if self.url or self.cards:
+        if self.url or self.cards or not self.family.memory_gib:
             return "elsewhere"
         return "host" if self.family.runner else "gpu"
 

@@ -3,6 +3,7 @@
 import re
 import secrets
 import shutil
+import tempfile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,12 +13,16 @@ from backend.files import write_atomically
 from backend.jobs.job import Job
 from backend.jobs.job_folder import JobFolder
 
+RESERVE_BYTES = 16_000_000
+_OWNER = re.compile(r"[\w-]+")
+
 
 class DataFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.database = root / "jobs.sqlite"
-        self._address = root / "address"
+        self.scratch = root / "scratch"  # what callers send, until their calls end
+        self._address, self._reserve = root / "address", root / "reserve"
         self._lock = FileLock(root / "lock", blocking=False, thread_local=False)
         try:
             root.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -29,8 +34,26 @@ class DataFolder:
                 f"Cannot write to {root} ({error.strerror}); set QUARTET_DATA_DIR elsewhere."
             ) from error
         self._address.unlink(missing_ok=True)
-        # Clips that a killed vLLM had not handed over.
-        shutil.rmtree(root / "vllm", ignore_errors=True)
+        if self.free_bytes() < RESERVE_BYTES:
+            self.release_reserve()
+        # What a kill left: uploads on their way in, and clips that vLLM had not handed over.
+        for folder in (self.scratch, root / "vllm"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def temporary_folder(self) -> tempfile.TemporaryDirectory[str]:
+        self.scratch.mkdir(exist_ok=True)
+        return tempfile.TemporaryDirectory(dir=self.scratch)
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.root).free
+
+    def keep_reserve(self) -> None:
+        """Holds some room back, so that on a full disk the studio can still start, cancel and delete."""
+        if not self._reserve.exists() and self.free_bytes() > 2 * RESERVE_BYTES:
+            write_atomically(self._reserve, secrets.token_bytes(RESERVE_BYTES))  # which will not compress
+
+    def release_reserve(self) -> None:
+        self._reserve.unlink(missing_ok=True)
 
     def announce(self, address: str) -> None:
         """So that a second command can say where to go."""
@@ -44,12 +67,14 @@ class DataFolder:
         return path.read_bytes()
 
     def visitor(self, owner: str) -> Path:
-        if not re.fullmatch(r"[\w-]+", owner):
+        if not _OWNER.fullmatch(owner):
             raise ValueError(f"not a visitor's id: {owner!r}")
         return self.root / "visitors" / owner
 
     def visitors(self) -> list[Path]:
-        return list(self.root.glob("visitors/*"))
+        return [
+            path for path in self.root.glob("visitors/*") if path.is_dir() and _OWNER.fullmatch(path.name)
+        ]
 
     def job(self, job: Job) -> JobFolder:
         return JobFolder(self.visitor(job.owner), job.id)

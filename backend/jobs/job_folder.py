@@ -5,11 +5,13 @@ import itertools
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from backend.engine.model import Model
 from backend.files import link
+from backend.jobs.job import State
 
 
 class JobFolder:
@@ -44,6 +46,15 @@ class JobFolder:
             if path.is_file():
                 with path.open("rb") as file:
                     os.fsync(file.fileno())
+
+    def mark(self, ending: State) -> None:
+        """For a restart before the job's end is stored. An empty file needs no room on a full disk."""
+        with suppress(OSError):
+            self.root.mkdir(parents=True, exist_ok=True)
+            (self.root / ending).touch()
+
+    def is_marked(self, ending: State) -> bool:
+        return (self.root / ending).exists()
 
     def clear_scratch(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -6,10 +6,11 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from backend import metrics
-from backend.errors import NotFound
-from backend.jobs.allowance import Allowance
+from backend.errors import DISK_FULL, NotFound
+from backend.jobs.allowance import TimeAllowance
 from backend.jobs.job import Job, State
 from backend.jobs.job_folder import JobFolder
 from backend.jobs.outcome import run_to_end
@@ -36,12 +37,13 @@ class JobManager:
     def __init__(
         self, store: Store, queue: Queue, registry: Registry, tasks: Tasks, folder_of: FolderOf
     ) -> None:
-        self._store, self._queue, self._lineup = store, queue, registry
+        self._store, self._queue, self._registry = store, queue, registry
         self._tasks, self._folder_of = tasks, folder_of
-        self._allowance = Allowance(registry.settings)
+        self._allowance = TimeAllowance(registry.settings, store)
         self._live: dict[str, _Live] = {}
         self._unsaved: dict[str, Job] = {}  # ended while the disk was full
         self._closing = False
+        self._discard_attached()
 
     def add(self, job: Job, attached: bool) -> Job:
         self._allowance.check(job.owner, [live.work.job for live in self._live.values()])
@@ -57,9 +59,12 @@ class JobManager:
             raise NotFound("There is no such job; it may have been deleted.")
         return job
 
-    def of(self, owner: str, tab: str | None, limit: int) -> list[Job]:
-        stored = self._store.of(owner, tab, limit)
+    def of(self, owner: str, tab: str | None, limit: int, after: str | None, oldest_first: bool) -> list[Job]:
+        stored = self._store.of(owner, tab, limit, after, oldest_first)
         return [job if job.state.is_final else self.get(job.id, owner) for job in stored]
+
+    def has_any(self, owner: str) -> bool:
+        return self._store.has_any(owner)
 
     async def wait(self, job_id: str, owner: str, timeout: float | None = None) -> Job:
         self.get(job_id, owner)
@@ -71,6 +76,8 @@ class JobManager:
         self.get(job_id, owner)
         if live := self._live.get(job_id):
             _cancel(live)
+            if live.work.job.state is State.CANCELLING:
+                self._folder_of(live.work.job).mark(State.CANCELLED)
         return self.get(job_id, owner)
 
     async def delete(self, job_id: str, owner: str) -> None:
@@ -89,22 +96,34 @@ class JobManager:
 
     def resume(self) -> None:
         """Goes on with what the last run left. Kept turns are replayed, not asked of a model again."""
-        self._discard_attached()
-        for job, interruptions in self._store.interrupted():
-            if job.request is None:
+        for job in self._store.unfinished():
+            if job.id in self._live or job.id in self._unsaved or job.state.is_final:  # or damaged
+                continue
+            folder = self._folder_of(job)
+            folder.clear_scratch()
+            if folder.is_marked(State.CANCELLED):
+                self._end(replace(job, state=State.CANCELLED))
+            elif folder.is_marked(State.FAILED):
+                self._end(replace(job, state=State.FAILED, error=DISK_FULL))
+            elif job.request is None:
                 self._end(
                     replace(job, state=State.FAILED, error="Quartet was upgraded meanwhile; ask again.")
                 )
-            elif interruptions >= MAX_INTERRUPTIONS:
+            elif self._store.count_interruption(job.id) >= MAX_INTERRUPTIONS:
                 error = "Quartet stopped twice in the middle of this job; try again, perhaps with less."
                 self._end(replace(job, state=State.FAILED, error=error))
             else:
                 log.info("job %s (%s) resumed", job.id, job.kind)
-                self._start(job)
+                self._start(replace(job, state=State.QUEUED))
+
+    def save_endings(self) -> None:
+        """Those that a full disk held up."""
+        self._unsaved = {job.id: job for job in self._unsaved.values() if not self._save(job)}
 
     async def close(self) -> None:
         """Unfinished jobs go back to the queue for the next start."""
         self._closing = True
+        self.save_endings()
         running = [live.running for live in self._live.values()]
         for job_id, live in self._live.items():
             # A person's cancel stands, even if its model has yet to stop.
@@ -121,11 +140,13 @@ class JobManager:
         """Their callers are gone."""
         for job in self._store.attached():
             self._folder_of(job).delete()
-            self._store.delete(job.id)
+            with suppress(sqlite3.OperationalError):  # on a full disk, its row goes later
+                self._store.delete(job.id)
 
     def _start(self, job: Job) -> None:
         folder = self._folder_of(job)
-        live = self._live[job.id] = _Live(Work(job, folder, self._queue, self._lineup, on_begin=self._save))
+        charge = partial(self._allowance.charge, job.owner)
+        live = self._live[job.id] = _Live(Work(job, folder, self._queue, self._registry, self._save, charge))
         live.running = asyncio.create_task(self._run(live, folder))
 
     async def _run(self, live: _Live, folder: JobFolder) -> None:
@@ -142,7 +163,7 @@ class JobManager:
     def _end(self, job: Job) -> None:
         if not self._save(job):
             self._unsaved[job.id] = job
-        self._allowance.charge(job)
+            self._folder_of(job).mark(job.state)  # one that is done will only replay its kept turns
         metrics.JOBS_ENDED.labels(job.kind, job.state).inc()
         log.info("job %s (%s) %s after %.1f s", job.id, job.kind, job.state, job.seconds)
 

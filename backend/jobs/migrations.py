@@ -30,8 +30,10 @@ def _to_format_1(db: sqlite3.Connection) -> None:
 
 
 def _to_format_2(db: sqlite3.Connection) -> None:
-    """Models by role and name, files with their parts, and a title, which is left for the store to fill."""
+    """Models by role and name, files with their parts, visitors' time, and a title for the store to fill."""
     db.execute("ALTER TABLE jobs ADD COLUMN title TEXT")
+    db.execute("CREATE TABLE uses (ended REAL NOT NULL, owner TEXT NOT NULL, seconds REAL NOT NULL)")
+    db.execute("CREATE INDEX uses_by_time ON uses (ended)")
     for (job_id,) in db.execute("SELECT id FROM jobs").fetchall():
         kind, request, result = db.execute(
             "SELECT kind, request, result FROM jobs WHERE id = ?", [job_id]

@@ -5,15 +5,12 @@ import logging
 from dataclasses import replace
 from typing import Any
 
-from backend.errors import ModelError, OutOfMemory, QuartetError, Recoverable
+from backend.errors import DISK_FULL, ModelError, OutOfMemory, QuartetError, Recoverable, is_disk_full
 from backend.jobs.job import Job, Result, State
 from backend.jobs.job_folder import JobFolder
 from backend.jobs.work import Task, Work
-from backend.media.ffmpeg import FfmpegError
 
 log = logging.getLogger(__name__)
-
-DISK_FULL = "The disk is full; delete old jobs or free some space, then try again."
 
 
 async def run_to_end(task: Task, work: Work, folder: JobFolder) -> Job:
@@ -31,12 +28,6 @@ async def run_to_end(task: Task, work: Work, folder: JobFolder) -> Job:
     await work.settle()
     folder.clear_scratch()
     return replace(work.snapshot(), detail="", fraction=None, place=None, **ending)
-
-
-def is_disk_full(error: BaseException) -> bool:
-    """The system, ffmpeg and SQLite each have their own way to say it."""
-    said = error.log if isinstance(error, FfmpegError) else str(error)
-    return any(words in said for words in ("No space left on device", "Disk quota exceeded", "disk is full"))
 
 
 async def _with_a_retry(task: Task, work: Work) -> Result:

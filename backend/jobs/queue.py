@@ -32,7 +32,7 @@ class Queue:
     async def turn(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[Server]:
         model = turn.model.required()
         folder = None if model.url else await self._fetch_in_order(model, on_phase)
-        async with self._slot(turn, on_phase):
+        async with self.slot(turn, on_phase):
             on_phase(State.LOADING, f"Loading {model}", None)
             try:
                 server = await self.engine.ready(model, folder) if folder else self.engine.remote(model)
@@ -73,7 +73,8 @@ class Queue:
             mine.set_result(None)
 
     @asynccontextmanager
-    async def _slot(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[None]:
+    async def slot(self, turn: Turn, on_phase: OnPhase) -> AsyncIterator[None]:
+        """Waits for the policy alone: nothing is downloaded or loaded."""
         granted = self._granted[turn] = asyncio.Event()
         self.policy.add(turn)
         try:

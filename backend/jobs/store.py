@@ -1,14 +1,17 @@
 """Jobs in SQLite, so that they outlast the process."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from backend.errors import Refused
+from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import Job, Request, Result, State
 from backend.jobs.job_folder import replace_paths
 from backend.jobs.migrations import MIGRATIONS
@@ -16,21 +19,36 @@ from backend.models.registry import Registry
 
 _RESULT = TypeAdapter(Result)
 _UNFINISHED = "state NOT IN ('done', 'failed', 'cancelled')"
+_JOURNAL_BYTES = 1_000_000
+_DAMAGED = "This job's record is damaged; run it again, or delete it."
+
+
+class Use(NamedTuple):
+    """A visitor's time in one turn."""
+
+    when: float
+    owner: str
+    seconds: float
 
 
 class Store:
-    def __init__(self, path: Path, request_types: Iterable[type[Request]], registry: Registry) -> None:
-        self._root, self._registry = path.parent, registry
+    def __init__(self, data: DataFolder, request_types: Iterable[type[Request]], registry: Registry) -> None:
+        self._data, self._root, self._registry, path = data, data.root, registry, data.database
         # Each is built at its first use: all together would slow every command's start.
         self._adapters = {each.kind: cache(partial(TypeAdapter[Any], each)) for each in request_types}
         self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._db.row_factory = sqlite3.Row
+        self._db.text_factory = partial(str, errors="replace")  # a value that is cut off spoils no other
         try:
             # A deleted prompt is overwritten, and with no write-ahead log there is no second copy of it.
             self._db.execute("PRAGMA secure_delete = ON")
             self._migrate(path)
-        except BaseException:
+        except BaseException as error:
             self._db.close()
+            if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                raise Refused(
+                    f"{path} is damaged; restore it from a backup, or move it away to start a new history."
+                ) from error
             raise
 
     def add(self, job: Job, attached: bool) -> None:
@@ -44,7 +62,7 @@ class Store:
     def update(self, job: Job) -> None:
         """Does nothing to a job that has ended: final states never change."""
         result = job.result and _RESULT.dump_json(job.result).decode()
-        self._db.execute(
+        self._write(
             "UPDATE jobs SET state = ?, result = ?, error = ?, seconds = ?, model_seconds = ? "
             f"WHERE id = ? AND {_UNFINISHED}",
             (job.state, result, job.error, job.seconds, job.model_seconds, job.id),
@@ -53,10 +71,18 @@ class Store:
     def get(self, job_id: str, owner: str) -> Job | None:
         return next(iter(self._select("id = ? AND owner = ?", job_id, owner)), None)
 
-    def of(self, owner: str, tab: str | None, limit: int) -> list[Job]:
-        """Newest first."""
-        where = "owner = ? AND NOT attached AND tab = coalesce(?, tab) ORDER BY created DESC LIMIT ?"
-        return self._select(where, owner, tab, limit)
+    def of(self, owner: str, tab: str | None, limit: int, after: str | None, oldest_first: bool) -> list[Job]:
+        beyond, direction = (">", "ASC") if oldest_first else ("<", "DESC")
+        return self._select(
+            "owner = ?1 AND NOT attached AND tab = coalesce(?2, tab) "
+            f"AND (?3 IS NULL OR (created, id) {beyond} (SELECT created, id FROM jobs WHERE id = ?3)) "
+            f"ORDER BY created {direction}, id {direction} LIMIT ?4",
+            *(owner, tab, after, limit),
+        )
+
+    def has_any(self, owner: str) -> bool:
+        """Attached ones count."""
+        return bool(self._select("owner = ? LIMIT 1", owner))
 
     def ended_before(self, when: float) -> list[Job]:
         return self._select(f"NOT ({_UNFINISHED}) AND created + seconds < ?", when)
@@ -64,19 +90,50 @@ class Store:
     def attached(self) -> list[Job]:
         return self._select("attached")
 
-    def interrupted(self) -> list[tuple[Job, int]]:
-        """The jobs that the last run left, oldest first, and how often each has been cut off mid-turn."""
-        self._db.execute(
-            "UPDATE jobs SET interruptions = interruptions + 1, state = 'queued' WHERE state = 'running'"
-        )
-        rows = self._db.execute(f"SELECT * FROM jobs WHERE {_UNFINISHED} ORDER BY created")
-        return [(self._job(row), row["interruptions"]) for row in rows]
+    def unfinished(self) -> list[Job]:
+        """Oldest first."""
+        return self._select(f"{_UNFINISHED} AND NOT attached ORDER BY created")
+
+    def count_interruption(self, job_id: str) -> int:
+        """Puts a job back in the queue, and returns how often it has been cut off mid-turn."""
+        with suppress(sqlite3.OperationalError):  # a full disk is no reason not to start
+            self._write(
+                "UPDATE jobs SET interruptions = interruptions + 1, state = 'queued' "
+                "WHERE id = ? AND state = 'running'",
+                [job_id],
+            )
+        return int(self._db.execute("SELECT interruptions FROM jobs WHERE id = ?", [job_id]).fetchone()[0])
 
     def delete(self, job_id: str) -> None:
-        self._db.execute("DELETE FROM jobs WHERE id = ?", (job_id,))
+        self._write("DELETE FROM jobs WHERE id = ?", (job_id,))
+
+    def uses_since(self, when: float) -> list[Use]:
+        return [
+            Use(*row) for row in self._db.execute("SELECT * FROM uses WHERE ended > ? ORDER BY ended", [when])
+        ]
+
+    def add_use(self, use: Use, forget_before: float) -> None:
+        with suppress(sqlite3.OperationalError), self._db:  # on a full disk it counts until a restart
+            self._db.execute("BEGIN")
+            self._db.execute("DELETE FROM uses WHERE ended < ?", [forget_before])
+            self._db.execute("INSERT INTO uses VALUES (?, ?, ?)", use)
 
     def close(self) -> None:
         self._db.close()
+
+    def _write(self, statement: str, values: Sequence[object] = ()) -> None:
+        """For a change that a full disk must not stop."""
+        with suppress(sqlite3.OperationalError):
+            self._db.execute(statement, values)
+            return
+        self._data.release_reserve()
+        if self._data.free_bytes() < _JOURNAL_BYTES:
+            # A journal in memory needs no room, but would not outlast a crash in mid-write.
+            self._db.execute("PRAGMA journal_mode = MEMORY")
+        try:
+            self._db.execute(statement, values)
+        finally:
+            self._db.execute("PRAGMA journal_mode = DELETE")
 
     def _select(self, where: str, *values: object) -> list[Job]:
         return [self._job(row) for row in self._db.execute(f"SELECT * FROM jobs WHERE {where}", values)]
@@ -94,12 +151,15 @@ class Store:
 
     def _job(self, row: sqlite3.Row) -> Job:
         plain = ("id", "owner", "kind", "title", "tab", "created", "error", "seconds", "model_seconds")
-        return Job(
+        job = Job(
             **{name: row[name] for name in plain},
             read_request=cache(partial(self._request, row["kind"], row["request"])),
-            state=State(row["state"]),
-            result=_RESULT.validate_json(row["result"]) if row["result"] else None,
         )
+        try:
+            result = _RESULT.validate_json(row["result"]) if row["result"] else None
+            return replace(job, state=State(row["state"]), result=result)
+        except ValueError:
+            return replace(job, state=State.FAILED, error=_DAMAGED)
 
     def _migrate(self, path: Path) -> None:
         """In one transaction: a crash or a full disk leaves the older format whole."""

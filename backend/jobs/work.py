@@ -2,23 +2,24 @@
 
 import asyncio
 import hashlib
+import os
 import time
 from collections import deque
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic_core import to_json
 
-from backend.engine.model import Model
+from backend.engine.model import Family, Model
 from backend.engine.server import Server
 from backend.files import write_atomically
 from backend.jobs.job import Job, Request, Result, State
 from backend.jobs.job_folder import JobFolder
 from backend.jobs.policy import Turn
-from backend.jobs.queue import Queue
+from backend.jobs.queue import OnPhase, Queue
 from backend.models.registry import Registry
 
 Client = TypeVar("Client")
@@ -27,6 +28,11 @@ Out = TypeVar("Out")
 
 # With several turns open, the job shows the one that is furthest on.
 _FURTHEST_FIRST = (State.RUNNING, State.LOADING, State.DOWNLOADING, State.QUEUED)
+
+# ffmpeg queues as a model does. Sound has its own slots, so that no mix waits for an hour of video.
+_FFMPEG = Family("ffmpeg", memory_gib=0)
+_CPU_SLOTS = max(2, (os.cpu_count() or 1) // 4)  # x264 keeps several cores busy
+_CPU = {kind: Model(_FFMPEG, kind, slots=_CPU_SLOTS) for kind in ("video", "sound")}
 
 
 class Work:
@@ -37,6 +43,7 @@ class Work:
         queue: Queue,
         registry: Registry,
         on_begin: Callable[[Job], object],
+        on_spent: Callable[[float], None],
     ) -> None:
         self.job = job
         self.registry, self.settings = registry, registry.settings
@@ -47,6 +54,7 @@ class Work:
         self.ending = False  # a cancel has nothing more to stop
         self._turns, self._queue = folders.turns, queue
         self._on_begin: Callable[[Job], object] | None = on_begin
+        self._on_spent = on_spent
         self._phases: dict[Turn, tuple[State, str, float | None]] = {}
         self._asked: set[Model] = set()
         self._helpers: set[asyncio.Task[Any]] = set()
@@ -64,19 +72,19 @@ class Work:
         self, model: Model, client: Callable[[Server], Client], **facts: Any
     ) -> AsyncIterator[Client]:
         """Downloads, queues and loads. Decode, encode and mix outside it. `facts` are fields of a Turn."""
-        turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked, **facts)
-        self._asked.add(model)
-        try:
-            async with self._queue.turn(turn, lambda *phase: self._phases.update({turn: phase})) as server:
-                self._begin()
-                began = time.monotonic()
-                try:
+        with self._asking(model, **facts) as asked:
+            async with self._queue.turn(*asked) as server:
+                with self._counted(model):
                     yield client(server)
-                finally:
-                    spent = (time.monotonic() - began) / model.slots
-                    self.job = replace(self.job, model_seconds=self.job.model_seconds + spent)
-        finally:
-            self._phases.pop(turn, None)
+
+    @asynccontextmanager
+    async def cpu_turn(self, kind: Literal["video", "sound"]) -> AsyncIterator[None]:
+        """For encoding and mixing, which take no model."""
+        with self._asking(_CPU[kind]) as (turn, on_phase):
+            async with self._queue.slot(turn, on_phase):
+                on_phase(State.RUNNING, "", None)
+                with self._counted(turn.model):
+                    yield
 
     async def weights(self, model: Model) -> Path:
         """A model's folder, downloaded if need be, for a task that reads a file of it."""
@@ -141,6 +149,26 @@ class Work:
         if state in (State.LOADING, State.DOWNLOADING):
             return replace(job, state=state, detail=detail, fraction=fraction)
         return replace(job, detail=" · ".join(filter(None, (job.detail, detail))))
+
+    @contextmanager
+    def _asking(self, model: Model, **facts: Any) -> Iterator[tuple[Turn, OnPhase]]:
+        turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked, **facts)
+        self._asked.add(model)
+        try:
+            yield turn, lambda *phase: self._phases.update({turn: phase})
+        finally:
+            self._phases.pop(turn, None)
+
+    @contextmanager
+    def _counted(self, model: Model) -> Iterator[None]:
+        self._begin()
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            spent = (time.monotonic() - began) / model.slots
+            self.job = replace(self.job, model_seconds=self.job.model_seconds + spent)
+            self._on_spent(spent)
 
     def _begin(self) -> None:
         """Until now it has only waited, and a restart is no interruption."""

@@ -1,9 +1,11 @@
 """Runs the ffmpeg that imageio-ffmpeg bundles, so that nobody has to install one."""
 
 import asyncio
+import os
 import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -34,7 +36,7 @@ def file(path: Path) -> str:
 
 def run_sync(*arguments: object, feed: bytes = b"") -> bytes:
     """For quick looks before a job exists. Returns standard output."""
-    done = subprocess.run(command(*arguments), input=feed, capture_output=True)
+    done = subprocess.run(command(*arguments), input=feed, capture_output=True, process_group=_group())
     if done.returncode:
         raise FfmpegError(done.stderr)
     return done.stdout
@@ -54,7 +56,7 @@ async def started(*arguments: object, cwd: Path | None = None) -> AsyncIterator[
     """ffmpeg with all three pipes open, ended on the way out."""
     pipe = subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        *command(*arguments), stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd
+        *command(*arguments), stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, process_group=_group()
     )
     try:
         yield process
@@ -64,3 +66,16 @@ async def started(*arguments: object, cwd: Path | None = None) -> AsyncIterator[
                 process.kill()
             # Waiting without reading would hang on a full pipe.
             await process.communicate()
+
+
+@cache
+def _group() -> int:
+    """A process group that is killed when this process ends, even by `kill -9`.
+
+    A shell waits in it on a pipe whose other end we never close.
+    """
+    theirs, _ours = os.pipe()
+    wait_then_kill = "exec 3<&0; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 &"
+    with subprocess.Popen(["/bin/sh", "-c", wait_then_kill], stdin=theirs, cwd="/", process_group=0) as shell:
+        os.close(theirs)
+    return shell.pid

@@ -70,6 +70,16 @@ async def assemble(shots: Sequence[Path], sound: Path, target: Path) -> None:
     )
 
 
+async def decodes(clip: Path) -> bool:
+    try:
+        await ffmpeg.run(
+            "-xerror", *_mp4(clip), "-map", "0:V:0", "-abort_on", "empty_output", "-f", "null", "-"
+        )
+    except ffmpeg.FfmpegError:
+        return False
+    return True
+
+
 async def poster(clip: Path, height: int, target: Path) -> None:
     """Save the first frame as a small JPEG."""
     frame = ("-frames:v", 1, "-vf", f"scale=-2:{height}:out_color_matrix=bt601", "-q:v", 4, "-update", 1)

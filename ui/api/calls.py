@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import wraps
@@ -17,10 +16,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
-from backend.errors import Busy, ModelError, NotFound, QuartetError, Refused
+from backend.errors import Busy, ModelError, NotFound, QuartetError, Refused, refusing_if_disk_full
 from backend.features.prompts.caller import Caller
-from backend.features.prompts.fields import load_json
 from backend.jobs.job import Job, State
+from backend.json_text import load_json
 from backend.settings import Settings
 from backend.studio import Studio
 from ui.web.routes import result_url
@@ -43,7 +42,8 @@ def answering(handler: Handler) -> Handler:
     @wraps(handler)
     async def answer(call: Request) -> Response:
         try:
-            return await handler(call)
+            with refusing_if_disk_full():
+                return await handler(call)
         except QuartetError as error:
             return error_response(error)
         except ClientDisconnect:
@@ -70,7 +70,7 @@ def error_response(error: QuartetError) -> Response:
 @contextmanager
 def caller_of(studio: Studio, call: Any) -> Iterator[Caller]:
     """What it has sent inline is deleted on the way out."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with studio.data.temporary_folder() as scratch:
         yield studio.caller(owner_of(call), Path(scratch))
 
 

@@ -12,7 +12,7 @@ from gradio.events import api
 from gradio.processing_utils import save_file_to_cache
 from pydantic import Field
 
-from backend.errors import QuartetError, Refused
+from backend.errors import QuartetError, Refused, refusing_if_disk_full
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.fields import Fields
 from backend.features.prompts.speech import Voicing, casting
@@ -96,7 +96,7 @@ def _endpoint(studio: Studio, make_request: Callable[..., Any]) -> Callable[...,
     # A generator, because only those does Gradio stop when their caller goes away.
     async def endpoint(call: gr.Request, *arguments: Any) -> AsyncIterator[dict[str, Any]]:
         try:
-            with calls.caller_of(studio, call) as caller:
+            with refusing_if_disk_full(), calls.caller_of(studio, call) as caller:
                 request = await asyncio.to_thread(make_request, caller, *arguments)
                 async with calls.attached(studio, request, call) as job:
                     while not (job := await calls.refreshed(studio, job)).state.is_final:

@@ -45,7 +45,7 @@ class Images:
     studio: Studio
 
     async def create(self, call: Request) -> Response:
-        body = _Body.read(await calls.object_of(call, self.studio.settings))
+        body = await asyncio.to_thread(_Body.read, await calls.object_of(call, self.studio.settings))
         request = await asyncio.to_thread(self._request, body)
         if body.response_format == "url":
             return await self._linked(request, call)

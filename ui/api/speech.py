@@ -45,7 +45,7 @@ class Speech:
         match given:
             case {"voice": {"id": name}}:  # how OpenAI names a custom voice
                 given["voice"] = name
-        body = _Body.read(given)
+        body = await asyncio.to_thread(_Body.read, given)
         media_type = live.FORMATS[body.response_format][0]
         async with AsyncExitStack() as stack:
             caller = stack.enter_context(calls.caller_of(self.studio, call))

@@ -1,8 +1,9 @@
 """A caller's stored jobs: one by the id in the address, or a page of them as OpenAI's lists have it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import Field
@@ -17,7 +18,7 @@ from ui.api.calls import files_of
 from ui.web.routes import INERT
 from ui.web.visitors import owner_of
 
-_NEWEST = 1000  # lists reach no further back
+_BATCH = 200  # jobs read at a time
 
 
 class _Paging(Fields):
@@ -46,17 +47,22 @@ class Stored:
     ) -> Response:
         """Of the jobs that came by the API."""
         paging = _Paging.read(self.call.query_params)
-        newest = await asyncio.to_thread(self.studio.jobs, owner_of(self.call), "", _NEWEST)
-        ordered = newest if paging.order == "desc" else reversed(newest)
-        jobs = await asyncio.to_thread(list, filter(is_listed, ordered))  # which may parse requests
-        if paging.after:
-            ids = [job.id for job in jobs]
-            if paging.after not in ids:
-                raise NotFound("There is no job with the id in `after`; start the list again.")
-            jobs = jobs[ids.index(paging.after) + 1 :]
+        listed = islice(filter(is_listed, self._jobs(paging)), paging.limit + 1)
+        jobs = await asyncio.to_thread(list, listed)  # which may parse requests
         data = [shown(job) for job in jobs[: paging.limit]]
         first, last = (data[0]["id"], data[-1]["id"]) if data else (None, None)
         more = len(jobs) > paging.limit
         return JSONResponse(
             {"object": "list", "data": data, "first_id": first, "last_id": last, "has_more": more}
         )
+
+    def _jobs(self, paging: _Paging) -> Iterator[Job]:
+        owner, after = owner_of(self.call), paging.after or None
+        try:
+            if after:
+                self.studio.job(after, owner)
+        except NotFound:
+            raise NotFound("There is no job with the id in `after`; start the list again.") from None
+        while batch := self.studio.jobs(owner, "", _BATCH, after=after, oldest_first=paging.order == "asc"):
+            yield from batch
+            after = batch[-1].id

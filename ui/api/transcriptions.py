@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import tempfile
 from pathlib import Path
 
 from starlette.datastructures import FormData, UploadFile
@@ -36,7 +35,7 @@ class Transcriptions:
         async with form_of(call, self._studio.settings) as form:
             wanted = _format(form)
             suffix, media_type = _FORMATS[wanted]
-            with tempfile.TemporaryDirectory() as folder:
+            with self._studio.data.temporary_folder() as folder:
                 request = await asyncio.to_thread(self._request, form, Path(folder), suffix != ".txt")
                 text = await self._result(request, suffix, call)
         if wanted == "json":

@@ -29,6 +29,7 @@ class Format(StrEnum):
 
 
 _ON_VIDEO: dict[Format, OnVideo] = {Format.SOFT: "soft", Format.BURNED: "burned"}
+_PLAIN = ("text", "md", "log", "out")  # other suffixes of plain text
 _FORMAT_HELP = "Soft and burned give the video with its captions. Default: the suffix of -o, else txt."
 
 
@@ -50,7 +51,7 @@ def transcribe(
     ] = None,
 ) -> None:
     """Write the transcript or the captions of recordings."""
-    kind = kind or _format_of(out)
+    kind = kind or _format_of(out, is_file=len(files) == 1)
     options = Options(
         model=model,
         language=language,
@@ -125,10 +126,14 @@ def _run(request: object, kind: Format, destination: _Destination) -> int:
     return len(names)
 
 
-def _format_of(out: Path | None) -> Format:
+def _format_of(out: Path | None, is_file: bool) -> Format:
     suffix = out.suffix.lower().removeprefix(".") if out and not out.is_dir() else ""
     if suffix in ("mp4", "mov", "mkv"):
         raise Refused(f"{out} is a video; add --format soft or --format burned.")
+    if is_file and suffix.isalpha() and suffix not in (*WRITERS, *_PLAIN):
+        raise Refused(
+            f"Transcripts are not written as .{suffix}; end -o in {', '.join(WRITERS)}, or add --format txt."
+        )
     return Format(suffix) if suffix in WRITERS else Format.TXT
 
 

@@ -4,18 +4,20 @@ A cached file is a visitor's once Gradio has handed it to them, and a session is
 Everything else is refused: others' files and sessions, URLs, paths on the server, routes that we do not use.
 """
 
+import asyncio
 import json
 import re
-import shutil
 from collections import OrderedDict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from backend.settings import Settings
+from backend.errors import Refused
+from backend.json_text import check_size
 from ui.web.login import refusal
 from ui.web.uploads import Uploads
 
@@ -24,14 +26,13 @@ USED = re.compile(
     r"file=|(upload|upload_progress|run|call|queue|cancel|heartbeat|stream|reset|info|app_id|component_server)(/|$)"
 )
 BODY_BYTES = 20_000_000
+SMALL_BYTES = 2000  # such as a poll, which is read sooner than a thread could take it
 SESSIONS = 10_000  # as many as Gradio keeps
-PUBLIC_UPLOADS = 5  # of the largest size, for each visitor
-PUBLIC_FREE_BYTES = 2e9
 
 
 class GradioGuard:
-    def __init__(self, app: ASGIApp, uploads: Uploads, settings: Settings) -> None:
-        self._app, self._uploads, self._settings = app, uploads, settings
+    def __init__(self, app: ASGIApp, uploads: Uploads) -> None:
+        self._app, self._uploads = app, uploads
         self._sessions: OrderedDict[str, str] = OrderedDict()
         root = b"|".join(
             re.escape(json.dumps(str(uploads.root), ensure_ascii=a).encode())[:-1] for a in (True, False)
@@ -49,22 +50,26 @@ class GradioGuard:
             scope["quartet.owner"],
         )
         if route == "upload":
-            answer, send = self._check_room(owner), self._granting(self._uploaded, owner, send)
-        elif route.startswith("file="):
+            with self._uploads.arriving():
+                return await self._app(
+                    scope, receive, self._unhiding(self._granting(self._uploaded, owner, send))
+                )
+        if route.startswith("file="):
             answer = self._check_files([route.removeprefix("file=")], owner)
         elif (body := await _body(request)) is None:
             answer = refusal(413, "This request is too large; upload big inputs as files.")
         else:
-            answer = self._check_call(request, route, body, owner)
+            answer = await self._check_call(request, route, body, owner)
             receive, send = _replaying(body, receive), self._granting(self._returned, owner, send)
         await (answer or self._app)(scope, receive, send)
 
-    def _check_call(self, request: Request, route: str, body: bytes, owner: str) -> Response | None:
+    async def _check_call(self, request: Request, route: str, body: bytes, owner: str) -> Response | None:
         if not USED.match(route):
             return refusal(404, "Quartet does not use this route.")
         try:
-            data = json.loads(body or "{}")
-            paths = list(_paths_in(data))
+            data, paths = _read(body) if len(body) < SMALL_BYTES else await asyncio.to_thread(_read, body)
+        except Refused as error:
+            return refusal(413, str(error))
         except (ValueError, RecursionError):
             return refusal(400, "This request is not JSON; send JSON.")
         sessions = request.query_params.getlist("session_hash")
@@ -83,20 +88,24 @@ class GradioGuard:
             return None
         return refusal(403, "That is not one of your uploads, or it has expired; upload the file again.")
 
-    def _check_room(self, owner: str) -> Response | None:
-        if not self._settings.public:
-            return None
-        if self._uploads.bytes_of(owner) >= PUBLIC_UPLOADS * self._settings.max_upload_gb * 1e9:
-            return refusal(429, "Your uploads have filled your share of the disk; use Delete my data first.")
-        if shutil.disk_usage(self._uploads.root).free < PUBLIC_FREE_BYTES:
-            return refusal(429, "The studio's disk is nearly full; try again later.")
-        return None
-
     def _owner_of(self, session: str, caller: str) -> str:
         owner = self._sessions[session] = self._sessions.pop(session, caller)
         if len(self._sessions) > SESSIONS:
             self._sessions.popitem(last=False)
         return owner
+
+    def _unhiding(self, send: Send) -> Send:
+        """Gradio stores `.memo.wav`, and then will not use it. The new name is as long, as the reply must be."""
+
+        async def sending(message: Message) -> None:
+            if b"/." in (body := message.get("body", b"")) and body.startswith(b'["'):
+                for path in map(Path, json.loads(body)):
+                    if path.name.startswith(".") and path.exists():
+                        path.replace(path.with_name(f"_{path.name[1:]}"))
+                message["body"] = re.sub(rb'/\.(?=[^/"]*")', b"/_", body)
+            await send(message)
+
+        return sending
 
     def _granting(self, handed_over: re.Pattern[bytes], owner: str, send: Send) -> Send:
         async def sending(message: Message) -> None:
@@ -107,6 +116,12 @@ class GradioGuard:
         return sending
 
 
+def _read(body: bytes) -> tuple[Any, list[str]]:
+    check_size(body)
+    data = json.loads(body or "{}")
+    return data, list(_paths_in(data))
+
+
 def _paths_in(data: Any) -> Iterator[str]:
     if isinstance(data, dict):
         if data.get("path") is not None:
@@ -114,7 +129,8 @@ def _paths_in(data: Any) -> Iterator[str]:
         data = list(data.values())
     if isinstance(data, list):
         for item in data:
-            yield from _paths_in(item)
+            if isinstance(item, dict | list):
+                yield from _paths_in(item)
 
 
 async def _body(request: Request) -> bytes | None:

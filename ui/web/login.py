@@ -8,6 +8,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ui.assets import ASSETS
+from ui.web.origins import host_name, objection
 from ui.web.visitors import Visitors
 
 COOKIE = "quartet_visitor"
@@ -17,8 +18,9 @@ OPEN_PATHS = ("/healthz", "/favicon.ico", "/gradio_api/startup-events")
 
 
 class LoginMiddleware:
-    def __init__(self, app: ASGIApp, visitors: Visitors) -> None:
+    def __init__(self, app: ASGIApp, visitors: Visitors, allowed_hosts: str) -> None:
         self._app, self._visitors = app, visitors
+        self._allowed_hosts = {host_name(each) for each in allowed_hosts.replace(",", " ").split()}
         self._guessing = asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -32,8 +34,8 @@ class LoginMiddleware:
         if not admitted:
             owner, admitted = self._visitors.read(request.cookies.get(COOKIE, ""))
 
-        if _is_forged(request):
-            answer = refusal(403, "This request came from another site; use Quartet's own page.")
+        if reason := objection(request, self._allowed_hosts, is_open=not self._visitors.are_told_apart):
+            answer = refusal(403, reason)
         elif self._visitors.login and (request.method, scope["path"]) == ("POST", "/login"):
             answer = await self._log_in(request, owner)
         elif self._visitors.login and not admitted:
@@ -80,13 +82,6 @@ def refusal(status: int, message: str) -> Response:
     code = "invalid_api_key" if status == 401 else None
     error = {"message": message, "type": "invalid_request_error", "param": None, "code": code}
     return JSONResponse({"error": error}, status)
-
-
-def _is_forged(request: Request) -> bool:
-    """Another site may link to the page or frame it, but not act in a visitor's name."""
-    if request.headers.get("sec-fetch-site") not in ("cross-site", "same-site"):
-        return False
-    return request.method != "GET" or request.headers.get("sec-fetch-mode") != "navigate"
 
 
 def _wants_page(request: Request) -> bool:

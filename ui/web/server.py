@@ -1,6 +1,8 @@
 """Puts the page and the routes on a port, and keeps house until the app is stopped."""
 
+import logging
 import time
+from contextlib import suppress
 
 import gradio as gr
 from starlette.middleware import Middleware
@@ -15,6 +17,7 @@ from ui.page.theme import THEME
 from ui.web import routes
 from ui.web.gradio_guard import GradioGuard
 from ui.web.login import LoginMiddleware
+from ui.web.upload_meter import UploadMeter
 from ui.web.uploads import Uploads
 from ui.web.visitors import Visitors
 
@@ -25,11 +28,13 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
     settings = studio.settings
     visitors = Visitors(studio.data.secret(), login, settings.public)
     uploads = Uploads(settings.uploads_dir)
+    studio.disk.uploads_of = uploads.folders_of
     gr.set_static_paths([EXAMPLES])
     blocks = build_page(studio, visitors, uploads)
     uploads.share_all()
     # Ours is the only queue: Gradio's must hold nothing back.
     blocks.queue(default_concurrency_limit=None)
+    studio.resume()  # before anybody can ask about a job, or send one
     try:
         _, address, link = blocks.launch(
             server_name=host,
@@ -40,8 +45,9 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
             app_kwargs={
                 "routes": [*routes.routes(studio), *api.routes(studio), *js.routes()],
                 "middleware": [
-                    Middleware(LoginMiddleware, visitors),
-                    Middleware(GradioGuard, uploads, settings),
+                    Middleware(LoginMiddleware, visitors, settings.allowed_hosts),
+                    Middleware(UploadMeter, studio),
+                    Middleware(GradioGuard, uploads),
                 ],
             },
             max_file_size=int(settings.max_upload_gb * 1e9),
@@ -58,14 +64,17 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
     except OSError as error:
         raise Refused(f"Cannot listen on {host}:{port}; choose another --port, or check --host.") from error
     try:
-        studio.data.announce(address)
-        studio.resume()
+        with suppress(OSError):  # a full disk
+            studio.data.announce(address)
         print(f"Quartet is at {address}" + (f" and {link}" if link else ""), flush=True)
         if share and not link:
             print("The share link could not be opened; check this machine's connection.", flush=True)
         while True:
-            studio.expire()
-            uploads.expire(min(UPLOAD_HOURS, settings.keep_hours or UPLOAD_HOURS))
+            try:
+                uploads.expire(min(UPLOAD_HOURS, settings.keep_hours or UPLOAD_HOURS))
+                studio.keep_house()
+            except Exception:
+                logging.getLogger("backend").exception("housekeeping failed, and will try again")
             time.sleep(60)
     finally:
         blocks.close(verbose=False)

@@ -1,14 +1,19 @@
 """Gives Gradio's file cache the owners that it lacks. The cache has one folder for each content hash."""
 
 import filecmp
+import math
+import os
 import shutil
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from backend.files import last_stored
 from ui.assets import EXAMPLES
+
+UNCLAIMED_SECONDS = 600  # for a file that Gradio has stored and never handed to anybody
 
 
 class Uploads:
@@ -19,6 +24,7 @@ class Uploads:
         root.mkdir()
         self._everyones: set[str] = set()
         self._owners: dict[str, set[str]] = {}
+        self._began: list[float] = []  # each upload that is still arriving
         self._lock = threading.Lock()
 
     def share_all(self) -> None:
@@ -41,8 +47,23 @@ class Uploads:
             folder.name in self._everyones or owner in self._owners.get(folder.name, ())
         )
 
-    def bytes_of(self, owner: str) -> int:
-        return sum(file.stat().st_size for file in self._files_of(owner))
+    def folders_of(self, owner: str) -> list[Path]:
+        with self._lock:
+            return [self.root / folder for folder, owners in self._owners.items() if owner in owners]
+
+    @contextmanager
+    def arriving(self) -> Iterator[None]:
+        """Around an upload. Gradio leaves loose in the root whatever part of a form it has no use for."""
+        self._began.append(began := time.time())
+        try:
+            yield
+        finally:
+            self._began.remove(began)
+            abandoned = min(self._began, default=math.inf) - 1  # file times are coarse
+            for entry in os.scandir(self.root):
+                with suppress(FileNotFoundError):
+                    if entry.is_file() and entry.stat().st_mtime < abandoned:
+                        Path(entry).unlink()
 
     def forget(self, owner: str, copies_of: Iterable[Path] | None = None) -> None:
         """Takes back a visitor's files, or just the copies of some. The last owner's going deletes one."""
@@ -52,14 +73,15 @@ class Uploads:
                 self._revoke(file.parent.name, {owner})
 
     def expire(self, hours: float) -> None:
-        for folder, owners in list(self._owners.items()):
-            if last_stored(self.root / folder) < time.time() - hours * 3600:
-                self._revoke(folder, owners)
+        for folder in filter(Path.is_dir, self.root.iterdir()):
+            owners = set(self._owners.get(folder.name, ()))
+            seconds = hours * 3600 if owners else UNCLAIMED_SECONDS
+            stored = max(last_stored(folder), 0 if owners else folder.stat().st_mtime)
+            if folder.name not in self._everyones and stored < time.time() - seconds:
+                self._revoke(folder.name, owners)
 
     def _files_of(self, owner: str) -> list[Path]:
-        with self._lock:
-            folders = [folder for folder, owners in self._owners.items() if owner in owners]
-        return [file for folder in folders for file in (self.root / folder).glob("*")]
+        return [file for folder in self.folders_of(owner) for file in folder.glob("*")]
 
     def _revoke(self, folder: str, owners: set[str]) -> None:
         with self._lock:

@@ -31,7 +31,7 @@ async def film(request: NarratedClip, frames: Sequence[int], work: Work) -> list
         target = work.scratch / f"shot-{index}.mp4"
         key = (await asyncio.to_thread(_digest, source), request.size, shot.panel.fit, shot.move, count)
         made = await work.keep(
-            None, key, partial(_encode, shot, source, request.size, count, target, on_frame)
+            None, key, partial(_encode, shot, source, request.size, count, target, on_frame, work)
         )
         await asyncio.to_thread(target.write_bytes, made)
         filmed.append(target)
@@ -67,14 +67,21 @@ def _no_longer_than(request: Generation, seconds: float) -> Generation:
 
 
 async def _encode(
-    shot: Shot, source: Path, size: Size, count: int, target: Path, on_frame: Callable[[int], None]
+    shot: Shot,
+    source: Path,
+    size: Size,
+    count: int,
+    target: Path,
+    on_frame: Callable[[int], None],
+    work: Work,
 ) -> bytes:
-    if shot.move:
-        picture = await asyncio.to_thread(pictures.load, source)
-        frames = pan_zoom.frames(picture, size, shot.panel.fit, shot.move, count)
-        await video.encode(frames, size, FPS, target, on_frame)
-    else:
-        await video.conform(source, size, FPS, count, target)
+    async with work.cpu_turn("video"):
+        if shot.move:
+            picture = await asyncio.to_thread(pictures.load, source)
+            frames = pan_zoom.frames(picture, size, shot.panel.fit, shot.move, count)
+            await video.encode(frames, size, FPS, target, on_frame)
+        else:
+            await video.conform(source, size, FPS, count, target)
     return await asyncio.to_thread(target.read_bytes)
 
 

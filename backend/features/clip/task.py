@@ -28,7 +28,10 @@ async def produce(request: NarratedClip, work: Work) -> Result:
     work.report("Mixing the sound")
     stem = title_stem(request.title, "clip")
     captioned, plain, subtitles = (work.folder / f"{stem}{end}" for end in ENDINGS.values())
-    await video.assemble(shots, await _soundtrack(request, line, work.scratch), work.scratch / "joined.mp4")
+    async with work.cpu_turn("sound"):
+        await video.assemble(
+            shots, await _soundtrack(request, line, work.scratch), work.scratch / "joined.mp4"
+        )
     await provenance.write_mp4(work.scratch / "joined.mp4", provenance.Tags(provenance.AI_GENERATED), plain)
     await write_strip(shots, line.frames, work.folder)
     style = _style(request)
@@ -42,7 +45,8 @@ async def produce(request: NarratedClip, work: Work) -> Result:
         work.report("Adding the captions", done / line.seconds)
 
     await on_video.prepare_burning(cues, style, await asyncio.to_thread(probe, plain), work.scratch)
-    await on_video.burn(plain, 0, line.seconds, captioned, work.scratch, on_progress)
+    async with work.cpu_turn("video"):
+        await on_video.burn(plain, 0, line.seconds, captioned, work.scratch, on_progress)
     return Result((File(captioned.name), *first), notes=notes)
 
 

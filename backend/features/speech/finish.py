@@ -34,7 +34,8 @@ async def finish(request: SpeechRequest, takes: list[Take], notes: list[str], wo
         placed += _placed(take, words[take.key], now + pause, len(placed) + 1)
         now += pause + take.seconds
     recording = work.folder / f"speech.{request.options.format}"
-    await write_mix([*parts, request.closing_pause], request.rate, recording, work.scratch)
+    async with work.cpu_turn("sound"):
+        await write_mix([*parts, request.closing_pause], request.rate, recording, work.scratch)
     style = shaping.style_for(request.language(takes[0].passage))
     captions = await asyncio.to_thread(_write_captions, placed, style, work.folder)
     lines = [line for line, _ in placed]

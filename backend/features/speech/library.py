@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from backend.errors import Refused
+from backend.errors import Refused, refusing_if_disk_full
 from backend.features.speech.embedding import check_embedding
 from backend.features.speech.script import NARRATOR, fold
 from backend.features.speech.sentences import clean
@@ -94,6 +94,7 @@ class Library:
         folder = self._samples / version
         return folder if folder.is_dir() else None
 
+    @refusing_if_disk_full()
     def save(self, name: str, sample: Sample, settings: Settings) -> Record:
         """Replaces any voice of that name."""
         record = Record(
@@ -116,6 +117,7 @@ class Library:
             self._sweep()
         return record
 
+    @refusing_if_disk_full()
     def rename(self, name: str, new_name: str) -> Record:
         with self._lock:
             record = self.record(name).model_copy(update={"name": _checked(new_name)})
@@ -137,6 +139,7 @@ class Library:
             record = self.record(name)
             return pack(record, self.clip(record))
 
+    @refusing_if_disk_full()
     def add_exported(self, path: Path, settings: Settings, *, consent: bool) -> Record:
         """The file is checked like any new voice: nothing in it is taken on trust."""
         record, sound = unpack(path)

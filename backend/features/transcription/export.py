@@ -4,13 +4,12 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
-from backend.errors import Refused
+from backend.errors import Refused, is_disk_full
 from backend.features.file_names import file_stem
 from backend.features.transcription.captioning import Draft
 from backend.features.transcription.recording import Recording
 from backend.files import link
 from backend.jobs.job import File, Part, Result
-from backend.jobs.outcome import is_disk_full
 from backend.jobs.work import Work
 from backend.media import playable
 from backend.media.captions import on_video
@@ -53,7 +52,8 @@ class Exporter:
             if made:
                 await asyncio.to_thread(link, made, target)
             else:
-                await playable.write(recording.path, recording.media, recording.track, target)
+                async with self._work.cpu_turn("sound"):
+                    await playable.write(recording.path, recording.media, recording.track, target)
             self._players[number] = name
         except FfmpegError:
             self.notes.append(f"{recording.path.name} cannot be played here; the captions are not affected.")
@@ -102,7 +102,8 @@ class Exporter:
         self._work.report("Adding the caption track")
         suffix = on_video.soft_suffix(recording.path, recording.media)
         target = self._work.folder / f"{document.name}.captioned{suffix}"
-        await on_video.add_track(recording.path, document.transcript, target, self._work.scratch)
+        async with self._work.cpu_turn("sound"):  # the picture is only copied
+            await on_video.add_track(recording.path, document.transcript, target, self._work.scratch)
         return target
 
     async def _burn(self, document: Document, recording: Recording) -> Path:
@@ -115,7 +116,8 @@ class Exporter:
 
         style = style_for(transcript.language, self._style)
         await on_video.prepare_burning(transcript.segments, style, recording.media, work.scratch)
-        await on_video.burn(recording.path, recording.track, seconds, target, work.scratch, report)
+        async with work.cpu_turn("video"):
+            await on_video.burn(recording.path, recording.track, seconds, target, work.scratch, report)
         return target
 
     def _write_texts(self, document: Document) -> None:

@@ -1,9 +1,11 @@
 """Generates an image or a video, variation by variation."""
 
 import asyncio
+import secrets
 from functools import partial
 from pathlib import Path
 
+from backend.engine.server import failure
 from backend.errors import ModelError
 from backend.features.file_names import title_stem
 from backend.features.visual.generation import Generation
@@ -47,7 +49,18 @@ async def denoise(request: Generation, seed: int, picture: bytes | None, place: 
         request.model, key, partial(_in_slices, request, seed, picture, place, state, work)
     )
     state.unlink(missing_ok=True)
+    if request.model.url and not await _decodes(made, request, work.scratch / secrets.token_hex(8)):
+        work.kept_at(request.model, key).unlink()  # or every new try would replay it
+        cure = f"Check the server in QUARTET_{str(request.model.role).upper()}_URL, and try again."
+        raise failure(request.model, "failed", "its answer was not a whole PNG or MP4 file", cure)
     return made
+
+
+async def _decodes(made: bytes, request: Generation, scratch: Path) -> bool:
+    if request.mode == "t2i":
+        return await asyncio.to_thread(pictures.is_png, made)
+    await asyncio.to_thread(scratch.write_bytes, made)
+    return await video.decodes(scratch)
 
 
 async def _in_slices(
@@ -92,6 +105,7 @@ async def _save(request: Generation, seed: int, made: bytes, work: Work) -> str:
     await asyncio.to_thread(clip.write_bytes, made)
     if request.extends:
         continuation, clip = clip, clip.with_stem(f"joined-{seed}")
-        await video.join(request.extends, continuation, request.size, request.fps, clip)
+        async with work.cpu_turn("video"):
+            await video.join(request.extends, continuation, request.size, request.fps, clip)
     await provenance.write_mp4(clip, provenance.Tags(provenance.AI_GENERATED, settings), work.folder / name)
     return name
