@@ -8,7 +8,8 @@ import pytest
 from backend.media import ffmpeg
 from backend.media.audio import SPEECH_RATE, decode
 from backend.media.captions.reader import read_captions
-from backend.media.pauses import speech_spans
+from backend.media.pauses import pieces, speech_spans
+from backend.models.roles.transcription import WINDOW_SECONDS
 from benchmarks.recorded_speech import SOUNDS, plain_words
 from tests.support.transcription import TINY, made, outcome, picture, submit, transcribed, video
 
@@ -60,14 +61,28 @@ def test_a_spoken_thank_you_survives_the_silence_around_it(studio, human, tmp_pa
 
 
 def test_unbroken_speech_keeps_each_sentence_once(studio, say):
-    numbers = range(21, 61)
-    path = say(" ".join(f"Here comes sentence number {number}," for number in numbers))
-    assert len(decode(path)) > 95 * SPEECH_RATE
+    """A sentence is known by when it is spoken: on some processors Whisper hears "58" as "15, 8"."""
+    path = say(" ".join(f"Here comes sentence number {number}," for number in range(21, 61)))
+    samples = decode(path)
+    spans = speech_spans(samples)
+    assert len(samples) > 95 * SPEECH_RATE
+    for first in (None, 10):  # no cut falls inside a sentence
+        assert sum(len(piece.phrases) for piece in pieces([samples], WINDOW_SECONDS, first)) == len(spans)
+
     done = transcribed(studio, path)
+
+    words = done.json["words"]
+    numbers = []
+    for start, end in spans:
+        said = " ".join(word["word"] for word in words if start <= (word["start"] + word["end"]) / 2 <= end)
+        assert re.fullmatch(r"here \w+ sentence number \d[\d,. ]*", said.lower())
+        numbers.append(tuple(re.findall(r"\d+", said)))
+    assert len(spans) == len(set(numbers)) == 40
+    assert sum(heard == (str(number),) for number, heard in enumerate(numbers, 21)) >= 38
     in_srt = " ".join(cue.text for cue in read_captions(done.files["said.srt"]))
     for text in done.files["said.txt"].read_text(), in_srt:
-        assert re.findall(r"\d+", text) == [str(number) for number in numbers]
-        assert text.lower().count("sentence") == text.lower().count("here") == len(numbers)
+        assert re.findall(r"\d+", text) == [part for number in numbers for part in number]
+        assert text.lower().count("sentence") == text.lower().count("here") == 40
 
 
 def test_a_phrase_ten_minutes_in_is_on_time(studio, human, tmp_path):

@@ -29,7 +29,8 @@ def test_text_shows_as_it_is_heard_and_a_cancel_keeps_it(studio, human, tmp_path
 
 def test_a_real_voice_has_its_words_on_time(studio, human, tmp_path):
     speech = record(tmp_path / "speech.wav", 20)
-    heard = transcribed(studio, speech.path).json
+    # Untold, Whisper writes "blacklist" or "block list", as this processor happens to round.
+    heard = transcribed(studio, speech.path, names="blacklist").json
     assert heard["language"] == "en" and speech.word_errors(heard["text"]) < 0.05
     spans = speech_spans(decode(speech.path))
     for prompt in speech.prompts:
