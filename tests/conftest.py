@@ -4,26 +4,27 @@ import functools
 import os
 import shutil
 import subprocess
-import wave
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings as hypothesis_settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from backend.engine import weights
 from backend.media import ffmpeg
 from backend.models.registry import Registry
 from backend.settings import Settings
 from backend.studio import Studio
 from benchmarks import recorded_speech
-from tests.support.app import APP, environment, serving
-from tests.support.built import built_by
+from tests.support.app import environment, serving
+from tests.support.browser import DESKTOP, chromium
+from tests.support.built import built_by, said_by
+from tests.support.forked import start
 from tests.support.programs import missing
 from tests.support.speech import CLIP_WORDS, clone, with_settings
 from tests.support.speech_server import scripted_speaker
 from tests.support.visual import circle
+from ui import cli
 
 # A developer's own settings must not reach the tests; the model cache may.
 for name in [name for name in os.environ if name.startswith("QUARTET_") and name != "QUARTET_CACHE_DIR"]:
@@ -53,6 +54,16 @@ def pytest_ignore_collect(collection_path, config):
             return True
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one worker, so that it starts once."""
+    groups = {"hosted": "hosted", "app": "app", "browser": "app", "address": "app", "studio": "studio"}
+    for item in items:
+        shared = [group for fixture, group in groups.items() if fixture in item.fixturenames]
+        if shared and "open_studio" not in item.fixturenames:  # which makes a studio for each test
+            item.add_marker(pytest.mark.xdist_group(shared[0]))
+
+
 @pytest.fixture(scope="session")
 def studio(tmp_path_factory):
     with Studio(Settings(data_dir=tmp_path_factory.mktemp("studio"))) as studio:
@@ -66,12 +77,16 @@ def app(tmp_path_factory):
 
 
 @pytest.fixture
-def quartet(tmp_path):
-    """Runs the command in tmp_path. Keyword arguments are environment variables."""
+def quartet(tmp_path, tmp_path_factory):
+    """Runs the command in tmp_path, in a fork unless `command` is APP. Other keywords are variables."""
 
-    def run(*words, **variables):
-        env = environment(tmp_path / "data", **variables)
-        return subprocess.run([*APP, *map(str, words)], cwd=tmp_path, env=env, capture_output=True, text=True)
+    def run(*words, command=cli.main, **variables):
+        streams = [tmp_path_factory.mktemp(name) / "text" for name in ("stdout", "stderr")]
+        process = start(command, words, environment(tmp_path / "data", **variables), tmp_path, *streams)
+        try:
+            return subprocess.CompletedProcess(words, process.wait(), *(path.read_text() for path in streams))
+        finally:
+            process.kill()
 
     return run
 
@@ -79,16 +94,13 @@ def quartet(tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     """For one module: Playwright runs an event loop in this thread, and async tests need their own."""
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not chromium:
-        missing("Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
-    with browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce") as context:
+    with browser.new_context(**DESKTOP) as context:
         yield context.new_page()
 
 
@@ -101,19 +113,10 @@ def tiny_diffusers():
 @pytest.fixture(scope="session")
 def say(tmp_path_factory):
     """say(text) is a WAV file of Piper speaking it, the same at every run."""
-    from piper import PiperVoice, SynthesisConfig
-
-    @functools.cache
-    def load(name):
-        model = Registry(Settings(), has_vllm=False).stock_voice(name)
-        return PiperVoice.load((weights.downloaded(model) or weights.source(model)) / model.files[0])
 
     @functools.cache
     def say(text, voice="en_US-ljspeech-medium"):
-        path = tmp_path_factory.mktemp("said") / "said.wav"
-        with wave.open(str(path), "wb") as file:
-            load(voice).synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0))
-        return path
+        return Path(shutil.copy(said_by(voice, text), tmp_path_factory.mktemp("said") / "said.wav"))
 
     return say
 

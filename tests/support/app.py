@@ -11,16 +11,20 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.forked import Fork, start
+
 ROOT = Path(__file__).parents[2]
 APP = [sys.executable, str(ROOT / "app.py")]
+TLS = httpx.create_ssl_context()  # or every client would load the certificates again
 
 
 def eventually(condition, seconds=60):
     """Polls until `condition()` is true, and returns it. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never came true"
+        time.sleep(min(0.01 + waited / 10, 0.1))  # eager polling would take a core from what it waits for
     return value
 
 
@@ -42,7 +46,7 @@ def environment(data_dir, **variables):
 class App:
     url: str
     data_dir: Path
-    process: subprocess.Popen
+    process: subprocess.Popen | Fork
     log: Path
 
     def is_up(self):
@@ -50,21 +54,17 @@ class App:
         return "Quartet is at" in self.log.read_text()
 
     def client(self):
-        return httpx.Client(base_url=self.url, timeout=60)
+        return httpx.Client(base_url=self.url, timeout=60, verify=TLS)
 
 
 @contextmanager
 def serving(data_dir, *flags, command=APP, port=None, cwd=None, **variables):
+    """Give a `main` function as the command for a quicker start."""
     port = port or free_port()
     log = data_dir.with_suffix(".log")
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            [*command, "--port", str(port), *flags],
-            env=environment(data_dir, **variables),
-            cwd=cwd or data_dir.parent,
-            stdout=output,
-            stderr=output,
-        )
+    log.write_text("")
+    env = environment(data_dir, **variables)
+    process = start(command, ["--port", port, *flags], env, cwd or data_dir.parent, log, log)
     try:
         app = App(f"http://127.0.0.1:{port}", data_dir, process, log)
         eventually(app.is_up, 180)

@@ -13,7 +13,7 @@ from PIL import Image
 from backend.features.prompts.names import make_caller
 from backend.features.prompts.request import normalize
 from backend.features.speech.library import Library
-from tests.support.app import eventually
+from tests.support.app import TLS, eventually
 
 LOGIN = ("ada", "lovelace")
 WORDS = "The harbour was quiet that morning."
@@ -50,12 +50,17 @@ class Program:
 
     def __post_init__(self):
         self.headers = {"Authorization": f"Bearer {self.key}"}
-        self.openai = openai.OpenAI(base_url=f"{self.url}/v1", api_key=self.key, max_retries=0)
-        self.http = httpx.Client(base_url=self.url, headers=self.headers, timeout=300)
+        self.openai = openai.OpenAI(
+            base_url=f"{self.url}/v1",
+            api_key=self.key,
+            max_retries=0,
+            http_client=openai.DefaultHttpxClient(verify=TLS),
+        )
+        self.http = httpx.Client(base_url=self.url, headers=self.headers, timeout=300, verify=TLS)
 
     @classmethod
     def logged_in(cls, url):
-        reply = httpx.post(f"{url}/login", data={"username": LOGIN[0], "password": LOGIN[1]})
+        reply = httpx.post(f"{url}/login", data={"username": LOGIN[0], "password": LOGIN[1]}, verify=TLS)
         return cls(url, reply.json()["api_key"])
 
     def gradio(self, folder):

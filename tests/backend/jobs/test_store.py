@@ -2,7 +2,6 @@
 
 import errno
 import os
-import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -110,7 +109,7 @@ def test_after_kill_9_jobs_go_on_from_their_finished_turns_and_no_process_is_lef
         app.process.kill()
         eventually(lambda: not any(map(is_alive, children)))
 
-    with serving(data, command=scripted_app.COMMAND) as app:
+    with serving(data, command=scripted_app.main) as app:
         visitor = Visitor(app.url)
         visitor.submit("one, until go, three")
         visitor.submit("until never")
@@ -118,7 +117,7 @@ def test_after_kill_9_jobs_go_on_from_their_finished_turns_and_no_process_is_lef
         visitor.submit("only queued")
         kill(app)
     release(model, "go")
-    with serving(data, command=scripted_app.COMMAND) as app:
+    with serving(data, command=scripted_app.main) as app:
         visitor = Visitor(app.url)
         eventually(
             lambda: visitor.history().count("· done ·") == 2 and calls(model).count("until never") == 2
@@ -126,13 +125,13 @@ def test_after_kill_9_jobs_go_on_from_their_finished_turns_and_no_process_is_lef
         assert visitor.http.get(f"/results/{visitor.job_ids()[2]}/out.txt").text == "one\nuntil go\nthree"
         assert calls(model).count("one") == 1
         kill(app)
-    with serving(data, command=scripted_app.COMMAND) as app:
+    with serving(data, command=scripted_app.main) as app:
         visitor = Visitor(app.url)
         visitor.job_id = visitor.job_ids()[1]
         assert "Quartet stopped twice in the middle of this job" in visitor.status()
         visitor.submit("last")
         eventually(lambda: visitor.state() == "done")
-        app.process.send_signal(signal.SIGTERM)
+        app.process.terminate()
         assert app.process.wait(30) == 0
     assert "only queued" not in app.log.read_text()
 

@@ -1,18 +1,14 @@
 """Cloning without a GPU, through the real pocket-tts library on small random weights."""
 
-import subprocess
-import sys
-
 import soundfile
 
 from backend.features.speech.request import Options, speech_request
-from tests.support.app import ROOT
+from tests.support.built import built_by
 from tests.support.speech import clone, done, lines_of, result, with_settings
 
 
-def test_a_clip_is_cloned_by_pocket_tts(studio, clip, tmp_path):
-    subprocess.run([sys.executable, "-m", "tests.support.tiny_pocket", tmp_path], cwd=ROOT, check=True)
-    with with_settings(studio, clone={"model": str(tmp_path)}) as registry:
+def test_a_clip_is_cloned_by_pocket_tts(studio, clip):
+    with with_settings(studio, clone={"model": str(built_by("tests.support.tiny_pocket"))}) as registry:
         voice, once = clone(registry, clip), Options(check=False, takes=1)
         job = done(studio, speech_request(registry, "Hello there.", voice, options=once))
     assert voice.model.family.label == "pocket-tts"

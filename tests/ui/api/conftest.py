@@ -1,9 +1,17 @@
-"""One app that asks for a login. It has real Piper and Whisper, a tiny painter, and a stand-in for Ming."""
+"""One app that asks for a login. It has real Piper and Whisper, and stand-ins for images and for Ming."""
+
+import base64
+import json
+import random
 
 import pytest
+from PIL import Image
 
+from backend.media import pictures
 from tests.support.app import serving
 from tests.support.program import LOGIN, WORDS, Program
+from tests.support.speech_server import scripted_speaker
+from ui import cli
 
 
 @pytest.fixture(scope="session")
@@ -12,17 +20,35 @@ def clip(say):
 
 
 @pytest.fixture(scope="session")
-def hosted(tmp_path_factory, stand_in, tiny_diffusers):
+def image_server():
+    """Its picture is noise that follows the size and the seed."""
+
+    def answer(body):
+        width, height = map(int, body["size"].split("x"))
+        noise = Image.frombytes(
+            "RGB", (width, height), random.Random(body["seed"]).randbytes(3 * width * height)
+        )
+        return json.dumps(
+            {"data": [{"b64_json": base64.b64encode(pictures.encode(noise)).decode()}]}
+        ).encode()
+
+    with scripted_speaker(answer) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def hosted(tmp_path_factory, stand_in, image_server, tiny_diffusers):
     folder = tmp_path_factory.mktemp("hosted")
     variables = {
         "QUARTET_IMAGE_MODEL": tiny_diffusers,
+        "QUARTET_IMAGE_URL": image_server,
         "QUARTET_CLONE_URL": stand_in.url,
         "QUARTET_CLONE_MODEL": str(folder / "ming"),
         "QUARTET_MAX_PENDING": "4",
         "QUARTET_MAX_UPLOAD_GB": "0.005",
         "QUARTET_MAX_STEPS": "10",
     }
-    with serving(folder / "data", "--auth", ":".join(LOGIN), **variables) as app:
+    with serving(folder / "data", "--auth", ":".join(LOGIN), command=cli.main, **variables) as app:
         yield app
 
 

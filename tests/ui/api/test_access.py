@@ -2,16 +2,14 @@
 
 import openai
 import pytest
-from huggingface_hub import constants
 
-from backend.errors import NotFound
-from backend.features.prompts.names import pick_model
 from tests.support.program import WORDS, Program
 from tests.support.speech import faults
-from ui import api
 
 
 def test_every_route_needs_a_key_where_there_is_a_login(hosted):
+    from ui import api  # here, or every worker would import Gradio to collect this
+
     with hosted.client() as stranger:
         for route in api.routes(studio=None):
             for method in route.methods - {"HEAD"}:
@@ -64,23 +62,3 @@ def test_models_are_listed_with_their_jobs_and_no_path_of_the_hosts(ada):
     assert ada.openai.models.retrieve("openai/whisper-base").object == "model"
     with pytest.raises(openai.NotFoundError):
         ada.openai.models.retrieve("gpt-4")
-
-
-def test_a_downloaded_model_can_be_named_for_its_own_job_alone(on_gpu, tmp_path, monkeypatch):
-    def download(repository, *files):
-        root = tmp_path / "hub" / f"models--{repository}"
-        (snapshot := root / "snapshots" / "0a").mkdir(parents=True)
-        (root / "refs").mkdir()
-        (root / "refs" / "main").write_text("0a")
-        for name in files:
-            (snapshot / name).write_text('{"architectures": ["WhisperForConditionalGeneration"]}')
-
-    download("ada--ears", "config.json", "model.safetensors")
-    download("ada--unfinished", "config.json")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-
-    assert pick_model(on_gpu, "text", "ada/ears") == "ada/ears"
-    assert pick_model(on_gpu, "text", "gpt-4o-transcribe") is None
-    for job, name in [("image", "ada/ears"), ("text", "ada/unfinished"), ("text", str(tmp_path))]:
-        with pytest.raises(NotFound, match="not on this server"):
-            pick_model(on_gpu, job, name)

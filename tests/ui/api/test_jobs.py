@@ -6,6 +6,7 @@ from tokenizers import Tokenizer
 from backend.engine import weights
 from tests.support.app import eventually
 from tests.support.program import EMBEDDING, TINY, WORDS, pair, picture, with_audio
+from tests.support.speech import CPU
 
 HELD = {
     "prompt": "These words come later.",
@@ -47,8 +48,8 @@ def test_a_list_with_nothing_good_is_refused_line_by_line(ada):
     assert "Line 2, for LingBot-Video" in reply.text
 
 
-def test_a_hint_as_text_and_as_token_ids_teaches_whisper_a_spelling(ada, say, studio):
-    tokenizer = Tokenizer.from_file(str(weights.source(studio.registry.whisper()) / "tokenizer.json"))
+def test_a_hint_as_text_and_as_token_ids_teaches_whisper_a_spelling(ada, say):
+    tokenizer = Tokenizer.from_file(str(weights.source(CPU.whisper()) / "tokenizer.json"))
     hint = "<|startofprev|> Kaytlynn Smythe<|startoftranscript|><|en|><|transcribe|>"
     ids = tokenizer.encode(hint, add_special_tokens=False).ids
     speech = say("My name is Caitlin Smith.")

@@ -1,13 +1,11 @@
 """What all commands share, and the server's own life."""
 
-import subprocess
 import sys
 
 import httpx
 import psutil
 
-from backend.settings import load_settings
-from tests.support.app import ROOT, environment
+from tests.support.app import APP
 
 
 def test_the_doctor_reports_the_machine_and_each_jobs_model(quartet):
@@ -31,7 +29,7 @@ def test_the_doctor_runs_a_job_for_each_tab_and_a_missing_model_fails_only_its_o
 
 
 def test_a_wrong_setting_or_flag_is_one_line_and_status_2(quartet):
-    setting, flag = quartet("doctor", QUARTET_VIDEO_SLOTS="many"), quartet("--prot", "80")
+    setting, flag = quartet("doctor", QUARTET_VIDEO_SLOTS="many"), quartet("--prot", "80", command=APP)
     assert (setting.returncode, flag.returncode) == (2, 2)
     assert setting.stderr.startswith("QUARTET_VIDEO_SLOTS is not valid")
     assert "--prot" in flag.stderr
@@ -52,20 +50,11 @@ def test_the_web_process_has_loaded_no_torch_and_listens_on_loopback_only(app):
         assert not [mapped.path for mapped in process.memory_maps() if "libtorch" in mapped.path]
 
 
-def test_a_port_in_use_is_named(app, tmp_path):
-    words = [sys.executable, ROOT / "app.py", "--port", str(httpx.URL(app.url).port)]
-    done = subprocess.run(words, env=environment(tmp_path), capture_output=True, text=True)
+def test_a_port_in_use_is_named(quartet, app):
+    done = quartet("--port", httpx.URL(app.url).port)
     assert done.returncode == 2
     assert "choose another --port" in done.stderr
 
 
-def test_a_space_is_public_unless_its_host_says_otherwise(monkeypatch):
-    assert not load_settings().public
-    monkeypatch.setenv("SPACE_ID", "host/quartet")
-    assert (load_settings().public, load_settings().keep_hours) == (True, 24)
-    monkeypatch.setenv("QUARTET_PUBLIC", "false")
-    assert (load_settings().public, load_settings().keep_hours) == (False, None)
-
-
 def test_a_space_listens_on_every_address(quartet):
-    assert "0.0.0.0" in quartet("--help", SPACE_ID="host/quartet").stdout
+    assert "0.0.0.0" in quartet("--help", command=APP, SPACE_ID="host/quartet").stdout

@@ -6,12 +6,13 @@ import shutil
 import pytest
 
 from benchmarks.recorded_speech import plain_words
+from tests.support.app import APP
 from tests.support.transcription import TINY, caption_file, made, picture, soft_track, video
 
 
 def test_results_go_to_standard_output_and_progress_does_not(quartet, human, tmp_path):
     shutil.copy(human.path, tmp_path / "-x.wav")
-    done = quartet("transcribe", "--format", "json", "--model", TINY, "--", "-x.wav")
+    done = quartet("transcribe", "--format", "json", "--model", TINY, "--", "-x.wav", command=APP)
     assert done.returncode == 0, done.stderr
     heard = json.loads(done.stdout)
     assert list(heard) == ["language", "duration", "text", "segments", "words"]

@@ -6,6 +6,7 @@ from PIL import Image
 from backend.media import provenance
 from backend.models import lingbot
 from tests.support.visual import circle, red_extent, watch
+from tests.support.vllm_stand_in import stand_in
 
 
 def test_a_dry_run_answers_for_lingbot_on_any_machine(quartet, tmp_path):
@@ -36,12 +37,17 @@ def test_a_refusal_is_one_line(quartet, words, cause):
 
 
 def test_variations_are_numbered_and_a_result_restores_its_request(quartet, tmp_path, tiny_diffusers):
-    flags = ("--size", "64x48", "--style", "oil-painting", "--seed", 3, "--model", tiny_diffusers)
-    done = quartet("image", "A fox", *flags, "--variations", 2, "-o", "fox.png")
+    flags = ("--size", "64x32", "--style", "oil-painting", "--seed", 3, "--model", tiny_diffusers)
+    with stand_in() as server:
+        done = quartet(
+            "image", "A fox", *flags, "--variations", 2, "-o", "fox.png", QUARTET_IMAGE_URL=server.url
+        )
     again = json.loads(quartet("image", "--from", "fox-2.png", "--steps", 9, "--dry-run").stdout)
 
     assert done.stdout.split() == ["fox-1.png", "fox-2.png"], done.stderr
-    assert Image.open(tmp_path / "fox-1.png").size == (64, 48)
+    asked = [json.loads(body) for path, body in server.asked if path == "/v1/images/generations"]
+    assert [(body["size"], body["seed"]) for body in asked] == [("64x32", 3), ("64x32", 4)]
+    assert Image.open(tmp_path / "fox-1.png").size == (64, 32)
     assert (again["width"], again["seed"], again["steps"]) == (64, 4, 9)
     assert "oil painting" in again["prompt"]
 

@@ -11,7 +11,7 @@ from tests.support.browser import download, wait_until_done
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     data = tmp_path_factory.mktemp("view") / "data"
-    with serving(data, "--auth", "host:password", command=scripted_app.COMMAND) as app:
+    with serving(data, "--auth", "host:password", command=scripted_app.main) as app:
         yield app
 
 

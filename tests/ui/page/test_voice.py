@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import download, open_tab, wait_until_done
-from tests.support.speech import CLIP_WORDS, faults, heard_in
+from tests.support.program import Program
+from tests.support.speech import CLIP_WORDS, faults
 
 SCRIPT = "Anna: Good morning to you.\nBen: The <b>boats</b> are back. It is a fine day."
 
@@ -45,10 +46,11 @@ def edited(tab, app, action):
     return takes(tab, app)
 
 
-def test_typed_text_comes_back_as_speech_that_whisper_reads_back(page, tab, studio, tmp_path):
+def test_typed_text_comes_back_as_speech_that_whisper_reads_back(page, tab, app, tmp_path):
     tab.get_by_label("Text or script").fill(CLIP_WORDS)
     speak(tab, CLIP_WORDS)
-    assert not faults(CLIP_WORDS, heard_in(studio, download(page, tab.get_by_text("speech.wav"), tmp_path)))
+    speech = download(page, tab.get_by_text("speech.wav"), tmp_path)
+    assert not faults(CLIP_WORDS, Program(app.url).hear(speech.name, speech.read_bytes()))
     button(tab, "Send to Transcription").click()
     expect(page.locator("#transcription-tab").get_by_label("speech.wav").first).to_be_visible()
 

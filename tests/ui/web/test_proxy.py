@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from tests.support.app import free_port, serving
 from tests.support.browser import wait_until_done
 from tests.support.programs import nginx
+from ui import cli
 from ui.assets import EXAMPLES
 
 
@@ -25,7 +26,7 @@ def address(tmp_path_factory):
     )
     subprocess.run(certificate.split(), cwd=folder, check=True, capture_output=True)
     space = {"SPACE_ID": "host/quartet", "SPACE_HOST": f"127.0.0.1:{port}", "QUARTET_HOST": "127.0.0.1"}
-    with serving(folder / "data", "--auth", "host:password", **space) as app:
+    with serving(folder / "data", "--auth", "host:password", command=cli.main, **space) as app:
         ours = {"443": f"127.0.0.1:{port}", "/etc/quartet": str(folder), "http://127.0.0.1:7860": app.url}
         with nginx("proxy.conf", folder, port, ours):
             yield f"https://127.0.0.1:{port}"

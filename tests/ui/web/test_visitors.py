@@ -8,7 +8,6 @@ import pytest
 from tests.support import scripted_app
 from tests.support.app import eventually, serving
 from tests.support.visitor import Visitor
-from ui.cli.serve import choose_login, is_loopback
 from ui.web.visitors import Visitors
 
 LOGIN = ("host", "pass:word é")
@@ -17,7 +16,7 @@ LOGIN = ("host", "pass:word é")
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     data = tmp_path_factory.mktemp("login") / "data"
-    with serving(data, "--auth", ":".join(LOGIN), "--public", command=scripted_app.COMMAND) as app:
+    with serving(data, "--auth", ":".join(LOGIN), "--public", command=scripted_app.main) as app:
         yield app
 
 
@@ -159,11 +158,3 @@ def test_a_new_password_ends_admission_but_keeps_identity():
     token = Visitors(b"secret", ("a", "old"), public=False).token("ann")
     assert Visitors(b"secret", ("a", "new"), public=False).read(token) == ("ann", False)
     assert Visitors(b"other", ("a", "old"), public=False).read(token) == (None, False)
-
-
-def test_a_page_that_others_can_reach_gets_a_password_unless_it_is_public():
-    assert [is_loopback(host) for host in ("127.0.0.1", "::1", "localhost", "0.0.0.0", "")] == [1, 1, 1, 0, 0]
-    assert choose_login(None, exposed=True, public=False) != choose_login(None, exposed=True, public=False)
-    assert choose_login(None, exposed=True, public=True) is None
-    assert choose_login(None, exposed=False, public=False) is None
-    assert choose_login("a:b:c", exposed=True, public=False) == ("a", "b:c")

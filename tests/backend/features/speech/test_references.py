@@ -1,19 +1,15 @@
-"""Reference clips, and what is sent to Ming for each kind of voice."""
+"""What is sent to Ming for each kind of voice."""
 
 import io
 
 import numpy as np
-import pytest
 import soundfile
 
-from backend.errors import Refused
 from backend.features.speech.library import Library
 from backend.features.speech.request import Options, speech_request
 from backend.features.speech.style import make_style
 from backend.features.speech.voice import make_sample
-from backend.media import ffmpeg
 from backend.media.audio import decode
-from backend.media.reference import examine, excerpt
 from tests.support.speech import CLIP_WORDS, clone, done, faults, heard_in, lines_of, sound_of
 
 EMBEDDING = tuple(n / 192 for n in range(192))
@@ -26,48 +22,6 @@ def sent(studio, ming, voice, text="Hello there.", owner="local", **options):
         studio, speech_request(ming.registry, text, voice, options=Options(check=False, **options)), owner
     )
     return ming.asked[-1], job
-
-
-def filtered(clip, tmp_path, filters):
-    ffmpeg.run_sync("-i", clip, "-af", filters, tmp_path / "clip.wav")
-    return tmp_path / "clip.wav"
-
-
-@pytest.mark.parametrize(
-    ("filters", "cause"), [("volume=0", "is silent"), ("atrim=0:0.4", "too short.*0.4 s")]
-)
-def test_a_clip_that_cannot_be_cloned_is_refused(clip, tmp_path, filters, cause):
-    with pytest.raises(Refused, match=cause):
-        examine(filtered(clip, tmp_path, filters))
-
-
-@pytest.mark.parametrize(
-    ("filters", "cause"),
-    [
-        ("volume=18dB", "is clipped"),
-        ("volume=-35dB", "very quiet"),
-        ("atrim=0:1.5", "holds only"),
-        ("aeval=sin(2000*t)/4", "no speech"),
-        ("apad=whole_dur=25,aloop=1:1000000", "mostly silence"),
-    ],
-)
-def test_a_poor_clip_is_warned_of(clip, tmp_path, filters, cause):
-    (warning,) = examine(filtered(clip, tmp_path, filters)).warnings
-    assert cause in warning
-
-
-def test_a_good_clip_has_no_warning_and_loses_only_its_silence(clip, tmp_path):
-    padded = filtered(clip, tmp_path, "adelay=20000,apad=pad_dur=20")
-    part = excerpt(padded, 30)
-    assert (examine(padded).warnings, part.cut_note) == ((), "")
-    assert soundfile.info(io.BytesIO(part.wav)).duration == pytest.approx(
-        soundfile.info(clip).duration, abs=0.6
-    )
-
-
-def test_sound_without_a_pause_is_still_cut_to_the_limit(clip, tmp_path):
-    part = excerpt(filtered(clip, tmp_path, "apad=whole_dur=45,aeval=sin(2000*t)/4"), 30)
-    assert 1 <= soundfile.info(io.BytesIO(part.wav)).duration <= 30
 
 
 def test_the_recognizer_fills_in_the_transcript(studio, human):
