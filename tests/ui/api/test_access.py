@@ -7,13 +7,21 @@ from tests.support.program import WORDS, Program
 from tests.support.speech import faults
 
 
-def test_every_route_needs_a_key_where_there_is_a_login(hosted):
-    from ui import api  # here, or every worker would import Gradio to collect this
+def print_routes():
+    """In a fork, where Gradio is imported already."""
+    from ui import api
 
+    for route in api.routes(studio=None):
+        for method in route.methods - {"HEAD"}:
+            print(method, route.path)
+
+
+def test_every_route_needs_a_key_where_there_is_a_login(hosted, quartet):
+    routes = quartet(command=print_routes).stdout.splitlines()
+    assert "POST /v1/jobs" in routes
     with hosted.client() as stranger:
-        for route in api.routes(studio=None):
-            for method in route.methods - {"HEAD"}:
-                assert stranger.request(method, route.path).status_code == 401, route.path
+        for route in routes:
+            assert stranger.request(*route.split()).status_code == 401, route
     with pytest.raises(openai.AuthenticationError) as refusal:
         Program(hosted.url, "sk-guess").openai.models.list()
     assert refusal.value.code == "invalid_api_key"

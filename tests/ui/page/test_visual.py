@@ -10,20 +10,6 @@ from tests.support.visual import ask_for, circle, red_extent, watch
 from tests.support.visual_steps import choose, describe, drop, field, press_and_wait, upload
 
 
-def test_a_pasted_caption_is_kept_until_it_is_built_again(page, app):
-    panel = open_tab(page, app, "Image")
-    describe(panel, "A fox", "64x96", steps=2)
-    caption, keeps = field(panel, "What the model reads"), field(panel, "Use my edits")
-    expect(caption).to_have_value("A fox.")
-    caption.fill("A wolf")
-    expect(keeps).to_be_checked()
-    field(panel, "Steps").fill("3")
-    expect(panel.locator(".plan").first).to_contain_text("3 steps")
-    expect(caption).to_have_value("A wolf")
-    keeps.uncheck()
-    expect(caption).to_have_value("A fox.")
-
-
 def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_path):
     panel = open_tab(page, app, "Video")
     field(panel, "Generate with AI").check()
@@ -50,20 +36,29 @@ def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_
     expect(field(panel, "Pan up")).to_be_checked()
 
 
-def test_the_image_tab_says_what_it_will_download_and_make(page, app, tmp_path):
+def test_the_image_tab_says_what_it_will_make_and_keeps_a_pasted_caption(page, app, tmp_path):
     panel = open_tab(page, app, "Image")
     plan = panel.locator(".plan").first
     expect(plan).to_contain_text(re.compile(r"480 × 480 · 4 steps.*downloads .* \(about 5.5 GB\)"))
+
+    describe(panel, "A fox", "64x96", steps=2)
+    caption, keeps = field(panel, "What the model reads"), field(panel, "Use my edits")
+    expect(caption).to_have_value("A fox.")
+    caption.fill("A wolf")
+    expect(keeps).to_be_checked()
+    field(panel, "Steps").fill("3")
+    expect(plan).to_contain_text("3 steps")
+    expect(caption).to_have_value("A wolf")
+    keeps.uncheck()
+    expect(caption).to_have_value("A fox.")
 
     made = ask_for("image", prompt="A <i>fox</i>", style="anime", size="64x48").parameters(2**63 - 1)
     picture = circle(tmp_path / "fox.png", (64, 48))
     provenance.write_png(picture.read_bytes(), made.dump(), picture)
     drop(panel, picture)
     expect(plan).to_contain_text("64 × 48")
-    for section in ("Look and caption", "Seed and sampling", "Exact size"):
-        panel.get_by_role("button", name=section).click()
     expect(field(panel, "Seed")).to_have_value(str(2**63 - 1))
-    expect(field(panel, "What the model reads")).to_have_value(re.compile("^A <i>fox</i>. Anime"))
+    expect(caption).to_have_value(re.compile("^A <i>fox</i>. Anime"))
 
     panel.get_by_placeholder("Width x height").fill("100x100")
     panel.get_by_role("button", name="Make image").click()
