@@ -95,7 +95,7 @@ class GradioGuard:
         return owner
 
     def _unhiding(self, send: Send) -> Send:
-        """Gradio stores `.memo.wav`, and then will not use it. The new name is as long, as the reply must be."""
+        """Gradio stores `.memo.wav`, and then will not use it. The reply must keep its length."""
 
         async def sending(message: Message) -> None:
             if b"/." in (body := message.get("body", b"")) and body.startswith(b'["'):

@@ -16,9 +16,7 @@ LARGEST = 100_000
 @pytest.fixture(scope="module")
 def public(tmp_path_factory):
     data = tmp_path_factory.mktemp("public") / "data"
-    with serving(
-        data, "--public", command=scripted_app.COMMAND, QUARTET_MAX_UPLOAD_GB=f"{LARGEST}e-9"
-    ) as app:
+    with serving(data, "--public", command=scripted_app.main, QUARTET_MAX_UPLOAD_GB=f"{LARGEST}e-9") as app:
         yield app
 
 
