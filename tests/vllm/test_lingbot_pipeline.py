@@ -60,6 +60,16 @@ def stock(load):
     return load(LingBotVideoPipeline)
 
 
+@pytest.fixture(scope="module")
+def restarted(load):
+    return load()
+
+
+@pytest.fixture(scope="module")
+def untuned(load):
+    return load(stock_transformer=True, offload_text_encoder=True)
+
+
 @pytest.fixture
 def state(tmp_path):
     return tmp_path / "state.safetensors"
@@ -112,17 +122,15 @@ def test_the_default_gives_the_stock_frames(ours, stock, kind, guidance):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_with_the_stock_transformer_the_frames_are_identical(load, stock, kind):
-    plain = load(stock_transformer=True, offload_text_encoder=True)
-    assert torch.equal(frames(ask(plain, kind)), frames(ask(stock, kind)))
+def test_with_the_stock_transformer_the_frames_are_identical(untuned, stock, kind):
+    assert torch.equal(frames(ask(untuned, kind)), frames(ask(stock, kind)))
 
 
 @pytest.mark.parametrize("fast", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
-def test_slices_give_the_frames_of_an_unbroken_run(load, ours, state, kind, fast):
-    wanted, other = frames(ask(ours, kind, fast=fast)), load()
-    done = []
-    for model in [other, ours] * STEPS:  # the two share nothing but the file
+def test_slices_give_the_frames_of_an_unbroken_run(ours, restarted, state, kind, fast):
+    wanted, done = frames(ask(ours, kind, fast=fast)), []
+    for model in [restarted, ours] * STEPS:  # the two share nothing but the file
         reply = ask(model, kind, fast=fast, slice=through(state, seconds=0))
         if steps_done(reply) is None:
             break
