@@ -19,7 +19,7 @@ from vllm_omni.inputs.data import OmniDiffusionSamplingParams
 from backend.engine.events import parse
 from backend.models.lingbot import pipeline
 from backend.models.lingbot.denoising import Denoising, Schedule
-from backend.models.lingbot.offload import copied_to
+from backend.models.lingbot.offload import copied_to, is_small
 from backend.models.lingbot.request_options import Slice
 from backend.models.lingbot.transformer import Transformer, rotate
 
@@ -248,13 +248,20 @@ def test_fast_loses_nothing_when_the_guidance_fades_with_the_noise(stock):
     )
 
 
-def test_recent_texts_are_encoded_once_and_old_ones_are_dropped(load, calls):
+def test_the_negative_prompt_is_encoded_once_and_no_prompt_is_kept(load, calls):
     model = load()
     encoded = calls(model, "encode_prompt")
-    texts = [f"Fox {number}" for number in range(9)]
-    for text in [*texts, texts[-1], texts[0]]:
+    for text in ("A fox", "An owl", "A fox"):
         ask(model, "image", text=text, steps=1)
-    assert [text for (text,) in encoded] == [texts[0], "Blur", *texts[1:], texts[0]]
+    assert [text for (text,) in encoded] == ["A fox", "Blur", "An owl", "A fox"]
+
+
+@pytest.mark.parametrize(("gib", "offloads"), [(16, True), (24, False)])
+def test_only_a_small_card_has_the_encoder_offloaded(monkeypatch, gib, offloads):
+    card = SimpleNamespace(total_memory=gib * 2**30)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)
+    assert is_small(torch.device("cuda")) == offloads
+    assert not is_small(torch.device("cpu"))
 
 
 def test_an_offloaded_encoder_is_never_loaded_onto_the_card(load, monkeypatch):

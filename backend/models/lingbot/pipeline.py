@@ -5,7 +5,6 @@ It runs in `vllm serve`. The stock class still reads the request, encodes and de
 
 import hashlib
 import time
-from collections import OrderedDict
 from contextlib import nullcontext
 from typing import Any
 from unittest.mock import patch
@@ -20,7 +19,7 @@ from vllm_omni.platforms import current_omni_platform
 from backend.engine.events import emit
 from backend.engine.plugins import report_step
 from backend.models.lingbot.denoising import Denoising, Schedule
-from backend.models.lingbot.offload import copied_to
+from backend.models.lingbot.offload import copied_to, is_small
 from backend.models.lingbot.request_options import Options, read_options
 from backend.models.lingbot.slice_state import StateFiles, Tensors
 from backend.models.lingbot.transformer import Transformer
@@ -28,8 +27,6 @@ from backend.models.lingbot.transformer import Transformer
 # The registry looks these up in the module that holds the pipeline.
 get_lingbot_video_pre_process_func = stock.get_lingbot_video_pre_process_func
 get_lingbot_video_post_process_func = stock.get_lingbot_video_post_process_func
-
-_KEPT_PROMPTS = 8  # a thousand tokens take 5 MB of host memory
 
 
 class _Unfinished(Exception):
@@ -50,7 +47,7 @@ class Pipeline(stock.LingBotVideoPipeline):  # type: ignore[misc]  # vLLM-Omni i
 
     def __init__(self, *, od_config: Any, prefix: str = "") -> None:
         settings, card = od_config.model_config or {}, get_local_device()
-        self._offloads = bool(settings.get("offload_text_encoder"))
+        self._offloads = bool(settings.get("offload_text_encoder", is_small(card)))
         home = torch.device("cpu") if self._offloads else card
         denoiser = stock.LingBotVideoTransformer3DModel if settings.get("stock_transformer") else Transformer
         # The stock constructor takes neither as an argument. An encoder that is never loaded onto the card
@@ -64,7 +61,7 @@ class Pipeline(stock.LingBotVideoPipeline):  # type: ignore[misc]  # vLLM-Omni i
         self.transformer.to(card)
         self.vae.to(card)
         self._options = Options()
-        self._kept: OrderedDict[str, torch.Tensor] = OrderedDict()
+        self._negative: tuple[str, torch.Tensor] | None = None
 
     def forward(self, req: Any) -> DiffusionOutput:
         self._options = read_options(req.requests[0].sampling_params.extra_args or {})
@@ -142,19 +139,20 @@ class Pipeline(stock.LingBotVideoPipeline):  # type: ignore[misc]  # vLLM-Omni i
         generator: torch.Generator,
     ) -> Tensors:
         if picture is None:
-            return self._kept_embeddings(texts)
+            return self._keeping_negative(texts)
         seen = self.prepare_ti2v_image_condition(picture, height=height, width=width, generator=generator)
         # The encoder reads the picture with each text, so these embeddings suit no other request.
         return {**self._encode(texts, [seen.vlm_image]), "first_frame": seen.clean_latent}
 
-    def _kept_embeddings(self, texts: dict[str, str]) -> Tensors:
-        if new := {text: text for text in texts.values() if text not in self._kept}:
-            self._kept.update((text, found.cpu()) for text, found in self._encode(new, None).items())
-        for text in texts.values():
-            self._kept.move_to_end(text)
-        while len(self._kept) > _KEPT_PROMPTS:
-            self._kept.popitem(last=False)
-        return {name: self._kept[text].to(self.device) for name, text in texts.items()}
+    def _keeping_negative(self, texts: dict[str, str]) -> Tensors:
+        """Most requests share it. A kept prompt would tell one visitor, by its speed, what another asked."""
+        if self._negative and self._negative[0] == texts.get("negative"):
+            kept = self._negative[1].to(self.device)
+            return {**self._encode({"prompt": texts["prompt"]}, None), "negative": kept}
+        found = self._encode(texts, None)
+        if "negative" in found:
+            self._negative = texts["negative"], found["negative"].cpu()
+        return found
 
     def _encode(self, texts: dict[str, str], images: list[Image] | None) -> Tensors:
         # One text at a time has no padding, so its mask is not needed.
