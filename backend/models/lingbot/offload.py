@@ -10,7 +10,9 @@ _SMALL_CARD_BYTES = 20 * 2**30
 
 def is_small(card: torch.device) -> bool:
     """Whether the text encoder, at 8 GiB, would leave a clip too little of it."""
-    return card.type == "cuda" and torch.cuda.get_device_properties(card).total_memory < _SMALL_CARD_BYTES
+    return (
+        card.type == "cuda" and int(torch.cuda.get_device_properties(card).total_memory) < _SMALL_CARD_BYTES
+    )
 
 
 @contextmanager
