@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import imageio_ffmpeg
 
@@ -52,11 +53,17 @@ async def run(*arguments: object, feed: bytes = b"", cwd: Path | None = None) ->
 
 
 @asynccontextmanager
-async def started(*arguments: object, cwd: Path | None = None) -> AsyncIterator[asyncio.subprocess.Process]:
-    """ffmpeg with all three pipes open, ended on the way out."""
+async def started(
+    *arguments: object, cwd: Path | None = None, is_filter: bool = False
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """ffmpeg with all three pipes open, ended on the way out.
+
+    A filter, from pipe to pipe, ends with us by itself. Only that can start on uvloop, which sets no group.
+    """
     pipe = subprocess.PIPE
+    group: dict[str, Any] = {} if is_filter else {"process_group": _group()}
     process = await asyncio.create_subprocess_exec(
-        *command(*arguments), stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, process_group=_group()
+        *command(*arguments), stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, **group
     )
     try:
         yield process

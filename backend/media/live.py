@@ -26,6 +26,7 @@ async def encoding(pcm: AsyncIterable[bytes], rate: int, format: str) -> AsyncIt
     async with ffmpeg.started(
         *("-f", "s16le", "-ar", rate, "-ac", 1, "-probesize", 32, "-i", "pipe:"),
         *("-metadata", f"comment={AI_GENERATED}", *FORMATS[format][1], "-flush_packets", 1, "pipe:"),
+        is_filter=True,
     ) as process:
         feeding = asyncio.create_task(_feed(pcm, cast(asyncio.StreamWriter, process.stdin)))
         try:

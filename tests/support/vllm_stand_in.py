@@ -52,8 +52,9 @@ def wav():
 
 
 def answer(path):
-    text = json.dumps(CAPTION)
-    choices = {"choices": [{"text": "Words.", "message": {"content": text}, "finish_reason": "stop"}]}
+    def choice(**said):
+        return {"choices": [{**said, "finish_reason": "stop"}]}
+
     return {
         "/v1/images/generations": lambda: {"data": [{"b64_json": base64.b64encode(png()).decode()}]},
         "/v1/videos": lambda: {"id": "clip"},
@@ -63,8 +64,8 @@ def answer(path):
         "/v1/audio/transcriptions": lambda: {"text": "Hi there."},
         "/v1/models": lambda: {"data": [{"max_model_len": 8192}]},
         "/detokenize": lambda: {"prompt": "Hi."},
-        "/v1/completions": lambda: choices,
-        "/v1/chat/completions": lambda: choices,
+        "/v1/completions": lambda: choice(text="Words."),
+        "/v1/chat/completions": lambda: choice(message={"content": json.dumps(CAPTION)}),
     }.get(path, lambda: None)()
 
 

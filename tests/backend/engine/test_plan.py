@@ -142,7 +142,7 @@ def test_a_host_who_books_more_gets_a_larger_cache_and_one_who_gives_a_share_kee
         machine(80, voxtral={"gib": 54}),
         machine(80, voxtral={"flags": "--gpu-memory-utilization 0.5"}),
     )
-    assert stated(larger, larger.registry.voxtral(), "--kv-cache-memory-bytes") == 12 * 2**30
+    assert stated(larger, larger.registry.voxtral(), "--kv-cache-memory-bytes") == round(3 * 3.9 * 2**30)
     theirs = flags(shared, shared.registry.voxtral())
     assert (theirs["--gpu-memory-utilization"], "--kv-cache-memory-bytes" in theirs) == ("0.5", False)
 

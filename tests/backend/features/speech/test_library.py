@@ -161,7 +161,7 @@ def test_a_failed_write_leaves_the_old_voice(library, sample, monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(Refused, match="The disk is full"):
         library.save("Anna", NUMBERS, SETTINGS)
     assert library.voice(LINEUP, "Anna").sample.clip.is_file()
 
