@@ -18,6 +18,10 @@ class NotFound(QuartetError):
     """It does not exist, or it is another visitor's: the two look the same on purpose."""
 
 
+class Conflict(QuartetError):
+    """It has changed since the caller last saw it."""
+
+
 class Busy(QuartetError):
     """A limit is reached for now; the same request may be taken later."""
 

@@ -1,11 +1,12 @@
 """The one door to the backend. Every method is safe to call from any thread, and checks the owner."""
 
 import os
-import secrets
+import re
 import shutil
 import threading
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,8 +23,9 @@ from backend.features.speech.library import Library
 from backend.features.tasks import TASKS
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Timings
-from backend.files import last_stored
+from backend.files import last_stored, write_atomically
 from backend.jobs.allowance import DiskAllowance
+from backend.jobs.changes import Changes
 from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import Job, State
 from backend.jobs.manager import JobManager
@@ -31,6 +33,8 @@ from backend.jobs.queue import Queue
 from backend.jobs.store import Store, title_of
 from backend.jobs.work import Tasks
 from backend.machine import survey
+from backend.media import thumbnails
+from backend.projects import Projects, new_id
 from backend.settings import Settings
 
 LOCAL = "local"  # the owner of everything where nobody has to be told apart
@@ -53,24 +57,35 @@ class Studio:
         self._expiring = threading.Lock()
         card = Card(self.machine.gpu) if self.machine.gpu else None
         self._engine = Engine(settings, self.machine.plan, card)
+        self.changes = Changes()
         queue = Queue(self._engine, settings.idle_minutes * 60)
-        self._jobs = JobManager(store, queue, self.registry, tasks, self.data.job)
+        self._jobs = JobManager(store, queue, self.registry, tasks, self.data.job, self.changes)
         # In a thread of its own, so that jobs belong to no request, page or command.
         self._stack = ExitStack()
         self._loop = self._stack.enter_context(start_blocking_portal(name="studio"))
+        self.projects = Projects(
+            settings, self.data, self.disk, store.projects, self._jobs, self.changes, self._loop
+        )
 
     @refusing_if_disk_full()
     def submit(
-        self, request: Any, owner: str, *, after: str | None = None, tab: str = "", attached: bool = False
+        self,
+        request: Any,
+        owner: str,
+        *,
+        after: str | None = None,
+        tab: str = "",
+        attached: bool = False,
+        project: str = "",
     ) -> Job:
         """Queues a normalized request.
 
         `after` names an earlier job whose turns need not be made again. An `attached` job ends with its
         caller, who deletes it: it reads its inputs where they lie, is not listed, and is not resumed.
+        Any other is a version of `project`, or of a new one.
         """
-        job = Job(
-            secrets.token_hex(8), owner, request.kind, title_of(request), lambda: request, time.time(), tab
-        )
+        job = Job(new_id(), owner, request.kind, title_of(request), lambda: request, time.time(), tab)
+        job = job if attached else replace(job, project=project or job.id)
         folder = self.data.job(job)
         with self._expiring:
             self._submitting.append(owner)
@@ -93,7 +108,8 @@ class Studio:
         job = self.job(job_id, owner)
         if job.request is None:
             raise Refused("This job was made by another version of Quartet; fill in the form again.")
-        return self.submit(job.request, owner, after=None if job.state is State.DONE else job.id, tab=job.tab)
+        after = None if job.state is State.DONE else job.id
+        return self.submit(job.request, owner, after=after, tab=job.tab, project=job.project)
 
     def job(self, job_id: str, owner: str) -> Job:
         return self._loop.call(self._jobs.get, job_id, owner)
@@ -131,6 +147,17 @@ class Studio:
             raise NotFound("There is no such file; it may have been deleted.")
         return path
 
+    def thumbnail(self, job_id: str, owner: str) -> Path:
+        """A PNG of its first picture, video or sound."""
+        folder = self.data.job(job := self.job(job_id, owner))
+        if not folder.thumbnail.exists():
+            names = job.result.named("main", "video") if job.result else []
+            # A transcript has its recording's, from the copy that the editor plays.
+            names += sorted(f"editor/{path.name}" for path in folder.results.glob("editor/*"))
+            shown = next(filter(thumbnails.can_show, names), "")
+            write_atomically(folder.thumbnail, thumbnails.thumbnail(self.file(job_id, shown, owner)))
+        return folder.thumbnail
+
     def folder(self, owner: str) -> Path:
         """Where a visitor's own things are kept, such as voices."""
         return self.data.visitor(owner)
@@ -147,10 +174,12 @@ class Studio:
         while jobs := self.jobs(owner):
             for job in jobs:
                 self.delete(job.id, owner)
-        shutil.rmtree(self.folder(owner), ignore_errors=True)
+        with self.projects.lock(owner):
+            shutil.rmtree(self.folder(owner), ignore_errors=True)
+            self.projects.forget(owner)
 
     def expire(self) -> None:
-        """Deletes jobs past `keep_hours`, and then all else of a visitor who has stored nothing since.
+        """Deletes jobs and drafts past `keep_hours`, then all else of a visitor who has been idle since.
 
         The host's own work, made on loopback, is spared.
         """
@@ -158,6 +187,7 @@ class Studio:
             return
         before = time.time() - self.settings.keep_hours * 3600
         self._loop.call(self._jobs.expire, before, LOCAL)
+        self.projects.expire(before, LOCAL)
         for folder in self.data.visitors():
             with self._expiring:
                 owner = folder.name
@@ -168,6 +198,7 @@ class Studio:
     def keep_house(self) -> None:
         """For a server to call every minute or so."""
         self.expire()
+        self.projects.sweep()
         self._loop.call(self._jobs.save_endings)
         self.data.keep_reserve()
 
@@ -188,9 +219,11 @@ class Studio:
         """What to tell a person before a model's first use."""
         if self.is_downloaded(model):
             return None
-        gigabytes = model.name == model.family.default and model.family.download_gb
-        size = f"about {gigabytes:g} GB" if gigabytes else "usually several GB"
-        return f"The first job downloads {model.name} ({size})."
+        gigabytes = next((gb for name, gb in model.family.download_gb if re.search(name, model.name)), None)
+        if not gigabytes:
+            return f"The first job downloads {model.name}."
+        size = f"{gigabytes:g} GB" if gigabytes >= 1 else f"{gigabytes * 1000:g} MB"
+        return f"The first job downloads {model.name} (about {size})."
 
     def estimate(self, request: Generation) -> float | None:
         """Seconds for one variation, if earlier jobs tell."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-from backend.features.speech.request import Options, SpeechRequest, revise, speech_request
+from backend.features.speech.request import Options, SpeechRequest, retaken, speech_request
 from backend.features.speech.result import REPORT, SpokenLine, read_report
 from backend.features.speech.voice import stock_voice
 from backend.jobs.job import Job, State
@@ -51,12 +51,13 @@ def speed(studio: Studio, rounds: int) -> None:
     for _ in range(rounds):
         unchecked, first = run(studio, podcast(studio, check=False))
         checked, first_checked = run(studio, podcast(studio))
-        retaken, _ = run(studio, revise(studio.registry, checked.request, 40), after=checked.id)
+        again = retaken(checked.request, {checked.request.lines[39].key: 1})
+        retake, _ = run(studio, again, after=checked.id)
         for name, seconds in (
             ("First audio (target 1 s)", max(first, first_checked)),
             ("Unchecked (target 20 s)", unchecked.seconds),
             ("Checked (target 60 s)", checked.seconds),
-            ("Retaking one line", retaken.seconds),
+            ("Retaking one line", retake.seconds),
         ):
             times.setdefault(name, []).append(seconds)
     lines = lines_of(studio, checked)
@@ -108,8 +109,8 @@ def checking(studio: Studio, seeds: range) -> None:
         ("Spoiled lines caught (target 95% or more)", ("cut", "added", "repeated")),
         ("Good lines retaken (target 5% or fewer)", ("good",)),
     ):
-        retaken, kept = (sum(counts[kind, was] for kind in kinds) for was in (True, False))
-        print(f"{name}: {retaken} of {retaken + kept}, {retaken / (retaken + kept):.1%}")
+        again, kept = (sum(counts[kind, was] for kind in kinds) for was in (True, False))
+        print(f"{name}: {again} of {again + kept}, {again / (again + kept):.1%}")
 
 
 def main() -> None:

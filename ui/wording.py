@@ -6,9 +6,7 @@ from backend.jobs.job import Job, State
 def status_line(job: Job) -> str:
     match job.state:
         case State.QUEUED:
-            place = (
-                f"{job.place} {'job' if job.place == 1 else 'jobs'} ahead" if job.place else "next in line"
-            )
+            place = f"{counted(job.place, 'job')} ahead" if job.place else "next in line"
             return f"{job.detail}; waiting, {place}" if job.detail else f"Waiting, {place}"
         case State.CANCELLING:
             return "Stopping the model"
@@ -26,6 +24,10 @@ def duration(seconds: float, whole: bool = False) -> str:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def ago(seconds: float) -> str:

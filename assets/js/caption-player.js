@@ -21,19 +21,17 @@ export class CaptionPlayer {
   get time() { return this.element.currentTime + 0.002; }
   set time(seconds) { this.element.currentTime = seconds + 0.001; }
 
-  /** @param {Cue[]} cues */
+  /** Cues never change, so only those that have come or gone are touched. @param {Cue[]} cues */
   show(cues) {
-    for (const drawn of this.#drawn.values()) this.track.removeCue(drawn);
-    this.#drawn.clear();
-    for (const cue of cues) this.update(cue);
-  }
-
-  /** @param {Cue} cue */
-  update(cue) {
-    const old = this.#drawn.get(cue);
-    if (old) this.track.removeCue(old);
-    const drawn = new VTTCue(cue.start, cue.end, cue.text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"));
-    this.#drawn.set(cue, drawn);
-    this.track.addCue(drawn);
+    const wanted = new Set(cues);
+    for (const [cue, drawn] of this.#drawn) {
+      if (!wanted.has(cue)) this.track.removeCue(drawn), this.#drawn.delete(cue);
+    }
+    for (const cue of cues) {
+      if (this.#drawn.has(cue)) continue;
+      const drawn = new VTTCue(cue.start, cue.end, cue.text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"));
+      this.#drawn.set(cue, drawn);
+      this.track.addCue(drawn);
+    }
   }
 }

@@ -1,229 +1,137 @@
-// The caption editor: a player beside a table of cues. It edits a job's documents in the browser;
-// saving hands them to the server, which makes a new job of them and so a new editor.
+// The caption editor: a player beside a table of cues. It is a view of the draft's sheets, one for each recording.
 import { CaptionPlayer } from "./caption-player.js";
 import * as Cues from "./cues.js";
-import { find, listen, one, send } from "./dom.js";
-import { kept } from "./page.js";
+import { counted, define, listen, one } from "./dom.js";
+import { tabOf } from "./tab.js";
 
 /**
  * @import { Cue } from "./cues.js"
- * @import { Component } from "./dom.js"
- */
-
-/**
- * @typedef {{name: string, transcript: {segments: Cue[]}, files: string[], fastest: number,
- *   player: string | null, shows_picture: boolean, is_video: boolean}} CaptionDocument
+ * @typedef {{name: string, cues: Cue[], fastest: number, recording: string, player: string, shows_picture: boolean}} Sheet
  * @typedef {HTMLElement & {cue: Cue}} Row
  * @typedef {HTMLInputElement & {name: keyof Cue}} CueField
- * @typedef {"split" | "merge" | "add" | "drop" | "undo" | "save" | "replaceAll"} Action
+ * @typedef {"split" | "merge" | "add" | "drop" | "replaceAll"} Action
  */
 
-const EDITOR = `
-  <select class="captions-which" aria-label="Recording"></select>
-  <div class="captions-stage"><p class="captions-now"></p></div>
-  <div class="captions-sheet">
-    <div class="captions-search">
-      <input type="search" name="find" placeholder="Find" aria-label="Find">
-      <input type="text" name="replace" placeholder="Replace with" aria-label="Replace with">
-      <button data-do="replaceAll">Replace all</button>
-    </div>
-    <div class="captions-line">
-      <p class="captions-count" role="status"></p>
-      <label><input type="checkbox" name="whole" checked>Whole words</label>
-    </div>
-    <div class="captions-rows" role="list"></div>
-    <div class="captions-tools">
-      <button data-do="split" title="Split this caption at the cursor">Split</button>
-      <button data-do="merge" title="Merge this caption with the next">Merge</button>
-      <button data-do="add" title="Add a caption after this one">Add</button>
-      <button data-do="drop" title="Delete this caption">Delete</button>
-      <button data-do="undo">Undo</button>
-      <button data-do="save">Save edits</button>
-    </div>
-  </div>
-  <div class="captions-exports"><h3>Download</h3><div class="downloads"></div></div>`;
-
-const ROW = Object.assign(document.createElement("div"), { className: "cue", role: "listitem" });
-ROW.innerHTML = `
-  <input type="text" name="start" aria-label="Start" inputmode="decimal">
-  <input type="text" name="end" aria-label="End" inputmode="decimal">
-  <textarea name="text" aria-label="Caption" rows="2" dir="auto"></textarea>`;
-
-/**
- * `ending` tells each one's file among a job's results.
- * @type {{label: string, ending: string, onVideo?: string, title?: string}[]}
- */
-const EXPORTS = [
-  ...["srt", "vtt", "txt", "json"].map((suffix) => ({ label: suffix.toUpperCase(), ending: `.${suffix}` })),
-  {
-    label: "Video with a soft track", ending: ".captioned.", onVideo: "soft",
-    title: "Quick, and viewers can switch the captions off",
-  },
-  {
-    label: "Video with captions burned in", ending: ".burned.", onVideo: "burned",
-    title: "Slower, and they show everywhere",
-  },
-];
-const UNDO_STEPS = 100;
-
-/** @param {number} count @param {string} noun */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 /** @param {HTMLElement} field */
 const rowOf = (field) => /** @type {Row | null} */ (field.closest(".cue"));
 
-/**
- * What one editor leaves for the next after a save: where the person was, and what they asked for.
- * @type {{base: string, names: string, index: number, ending: string, top: number, time?: number} | null}
- */
-let handover = null;
-/** @type {Component} */ let relay;
-
-/** @param {Component} component */
-export function connect(component) {
-  relay = component;
-}
-
 class CaptionEditor extends HTMLElement {
-  static observedAttributes = ["base"];
-
-  /** @type {CaptionDocument[]} */ documents = [];
-  /** @type {Cue[][]} */ cues = []; // of each document
-  /** @type {string[]} */ history = [];
+  /** @type {Cue[]} */ cues = []; // as drawn
   /** @type {Row[]} */ rows = [];
   /** @type {Row | undefined} */ playing;
+  /** @type {Row | undefined} */ chosen; // the tools act on it
   /** @type {CaptionPlayer | undefined} */ player;
-  base = "";
-  saved = "";
-  index = 0; // of the document in view
-  place = -1; // of the cue that the tools act on
-  isEdited = false;
-  isTyping = false;
+  source = "";
 
-  constructor() {
-    super();
-    listen(this, "click", ({ dataset }) => dataset.do && this[/** @type {Action} */ (dataset.do)]());
-    listen(this, "input", (target) => this.typed(target));
-  }
-
-  async attributeChangedCallback() {
-    await null; // until the other attributes are set
-    if (!this.isConnected) return;
-    const base = (this.base = this.getAttribute("base") ?? "");
-    const documents = await (await fetch(base + this.getAttribute("src"))).json();
-    if (base !== this.base) return;
-    this.documents = documents;
-    const segments = this.documents.map(({ transcript }) => transcript.segments);
-    this.saved = JSON.stringify(segments, ["start", "end", "text"]);
-    this.cues = JSON.parse(kept[base] ?? this.saved); // unsaved edits outlast a reload
-    this.history = [];
-    this.build();
-  }
-
+  get tab() { return tabOf(this); }
+  /** @returns {Sheet | undefined} */ get sheet() { return this.tab.fields.sheets[this.tab.fields.sheet]; }
+  get place() { return this.chosen && !this.chosen.hidden ? this.rows.indexOf(this.chosen) : -1; }
+  get chooser() { return one(this, "select"); }
   /** @param {string} name */ area(name) { return one(this, `.captions-${name}`); }
   /** @param {string} name */ field(name) { return one(this, `input[name=${name}]`); }
-  /** @param {string} action */ button(action) { return one(this, `button[data-do=${action}]`); }
-  get chooser() { return one(this, "select"); }
-  get document() { return this.documents[this.index]; }
-  get names() { return this.documents.map(({ name }) => name).join("/"); }
-  get shown() { return this.cues[this.index]; }
 
-  build() {
-    const resumed = handover?.names === this.names && handover.base !== this.base ? handover : null;
-    handover = null;
-    this.innerHTML = EDITOR;
-    this.chooser.append(...this.documents.map(({ name }) => new Option(name)));
-    this.chooser.hidden = this.documents.length < 2;
+  setUp() {
+    this.tab.addEventListener("draft", () => this.draw());
+    listen(this, "click", (button, event) => {
+      if (button.dataset.edit) this[/** @type {Action} */ (button.dataset.edit)]();
+      const backwards = button.matches("[data-fresh], [data-action=remake]") ? this.cues.findIndex(({ start, end }) => end <= start) : -1;
+      if (backwards < 0) return;
+      event.preventDefault(), event.stopPropagation();
+      this.enter(backwards, "end");
+    });
+    listen(this, "input", (target) => this.typed(target));
     listen(this.area("rows"), "focusin", (target) => this.entered(rowOf(target)));
-    listen(this.area("rows"), "change", (target) => target.localName === "input" && this.settle(target));
-    this.field("replace").onkeydown = ({ key, isComposing }) => {
-      if (key === "Enter" && !isComposing) this.replaceAll();
-    };
-    if (!resumed) return this.open(0);
-    delete kept[resumed.base];
-    this.open(resumed.index);
-    if (this.player && resumed.time) this.player.time = resumed.time;
-    else if (this.rows[resumed.top]) this.scrollRows(this.rows[resumed.top], 0);
-    find(this, `.download[href][data-ending="${resumed.ending}"]`)?.click();
+    // A time that could not be read goes back to the last one that could.
+    listen(this.area("rows"), "focusout", (target) => rowOf(target) && this.fill(/** @type {Row} */ (rowOf(target))));
+    listen(this.field("replace"), "keydown", (_, { key, isComposing }) => key === "Enter" && !isComposing && this.replaceAll());
   }
 
-  /** @param {number} index */
-  open(index) {
-    this.chooser.selectedIndex = this.index = index;
-    const { player: file, shows_picture, is_video } = this.document;
-    this.player?.element.remove();
-    this.player = file ? new CaptionPlayer(this.base + file, shows_picture, () => this.follow()) : undefined;
-    this.area("stage").append(this.player?.element ?? "");
-    this.dataset.player = this.player?.element.localName ?? "none";
-    const offered = EXPORTS.filter(({ onVideo }) => is_video || !onVideo);
-    one(this, ".downloads").replaceChildren(...offered.map((kind) => this.exportOf(kind)));
-    this.place = -1;
-    this.draw();
-  }
-
-  // A link to the file. One that is not made yet, or lacks the edits, is made first.
-  /** @param {typeof EXPORTS[0]} kind */
-  exportOf({ label, ending, onVideo = "", title = "" }) {
-    const { name, files } = this.document;
-    const file = files.find((file) => file.startsWith(name + ending));
-    const link = document.createElement(file ? "a" : "button");
-    Object.assign(link, { className: "download", textContent: label, title });
-    if (file) Object.assign(link, { href: this.base + encodeURIComponent(file), download: file });
-    link.dataset.ending = ending;
-    link.onclick = (event) => {
-      if (file && !this.isEdited) return;
-      event.preventDefault();
-      this.save(onVideo, ending);
-    };
-    return link;
+  /** @param {Cue[]} cues @param {string} [place] */
+  edit(cues, place) {
+    const { sheets, sheet } = this.tab.fields;
+    this.tab.edit({ sheets: sheets.with(sheet, { ...this.sheet, cues }) }, place);
   }
 
   draw() {
+    const { sheet, tab } = this;
+    this.hidden = !sheet;
+    const names = /** @type {Sheet[]} */ (tab.fields.sheets).map(({ name }) => name);
+    if (names.join("/") !== this.chooser.dataset.names) this.chooser.replaceChildren(...names.map((name) => new Option(name)));
+    Object.assign(this.chooser, { hidden: names.length < 2, selectedIndex: tab.fields.sheet }).dataset.names = names.join("/");
+    one(this, "button[data-action=remake]").disabled = !tab.isEdited;
+    // A job that was cancelled early has made no copy for browsers, which can play most recordings as they are.
+    this.load(sheet?.player || sheet?.recording || "", sheet?.shows_picture ?? false);
+    if (this.cues === sheet?.cues || !(sheet || this.cues.length)) return;
+    this.drawRows(sheet?.cues ?? []);
+    this.player?.show(this.cues);
+    this.mark();
+  }
+
+  /** @param {string} file @param {boolean} showsPicture */
+  load(file, showsPicture) {
+    const source = file && `${this.tab.project.path}/files/${encodeURIComponent(file)}`;
+    if (source === this.source && this.dataset.player) return;
+    this.source = source;
+    this.player?.element.remove();
+    this.player = source ? new CaptionPlayer(source, showsPicture, () => this.follow()) : undefined;
+    this.player?.show(this.cues);
+    this.area("stage").append(this.player?.element ?? "");
+    this.dataset.player = this.player?.element.localName ?? "none";
+  }
+
+  /** Touches only the rows between the first and the last cue that differ, so that typing stays quick. @param {Cue[]} cues */
+  drawRows(cues) {
+    const { at, removed, added } = Cues.difference(this.cues, cues);
+    const reused = this.rows.slice(at, at + Math.min(removed, added));
+    const blank = /** @type {Element} */ (one(this, "template").content.firstElementChild);
+    const fresh = Array.from({ length: added - reused.length }, () => /** @type {Row} */ (blank.cloneNode(true)));
+    for (const row of this.rows.slice(at + reused.length, at + removed)) row.remove();
     const fragment = document.createDocumentFragment();
-    this.rows = this.shown.map((cue) => {
-      const row = /** @type {Row} */ (Object.assign(ROW.cloneNode(true), { cue }));
-      const [start, end, text] = /** @type {HTMLCollectionOf<CueField>} */ (row.children);
-      [start.value, end.value, text.value] = [Cues.showTime(cue.start), Cues.showTime(cue.end), cue.text];
-      return fragment.appendChild(row);
-    });
-    this.area("rows").replaceChildren(fragment);
-    this.player?.show(this.shown);
-    this.changed();
+    for (const row of fresh) fragment.append(row);
+    this.area("rows").insertBefore(fragment, this.rows[at + removed] ?? null);
+    this.rows = [...this.rows.slice(0, at), ...reused, ...fresh, ...this.rows.slice(at + removed)];
+    this.cues = cues;
+    for (let n = at; n < at + added; n++) this.fill(Object.assign(this.rows[n], { cue: cues[n] }), document.activeElement);
+  }
+
+  /** @param {Row} row @param {Element | null} [typedIn] keeps its own way of writing the same time */
+  fill({ cue, children }, typedIn) {
+    for (const field of /** @type {HTMLCollectionOf<CueField>} */ (children)) {
+      const value = field.name === "text" ? cue.text : Cues.showTime(cue[field.name]);
+      const isSameTime = field === typedIn && field.name !== "text" && Cues.readTime(field.value) === cue[field.name];
+      if (field.value !== value && !isSameTime) field.value = value;
+      field.ariaInvalid = null;
+    }
   }
 
   search(wholeWords = this.field("whole").checked) {
     const phrase = this.field("find").value.trim();
     if (!phrase) return null;
     const pattern = Cues.pattern(phrase, wholeWords);
-    return { pattern, ...Cues.find(this.shown, pattern) };
+    return { pattern, ...Cues.find(this.cues, pattern) };
   }
 
-  changed() {
-    const found = this.search();
+  mark() {
+    const [found, fastest] = [this.search(), this.sheet?.fastest ?? 0];
     this.rows.forEach((row, n) => {
       // The row being typed in stays, even once it no longer matches.
-      if (!row.contains(document.activeElement)) row.hidden = found ? !found.places.has(n) : false;
-      row.classList.toggle("chosen", n === this.place);
-      const warning = Cues.warning(row.cue, this.shown[n + 1], this.document.fastest);
+      const isHidden = Boolean(found && !found.places.has(n) && !row.contains(document.activeElement));
+      if (row.hidden !== isHidden) row.hidden = isHidden;
+      row.classList.toggle("chosen", row === this.chosen);
+      const warning = Cues.warning(row.cue, this.cues[n + 1], fastest);
       if (row.title !== warning) row.title = warning;
     });
-    const draft = JSON.stringify(this.cues);
-    this.isEdited = draft !== this.saved;
-    const chosen = this.shown[this.place];
-    const usable = {
-      split: chosen, drop: chosen, merge: chosen && this.shown[this.place + 1],
-      replaceAll: found?.count, undo: this.history.length, save: this.isEdited,
-    };
-    for (const [action, can] of Object.entries(usable)) this.button(action).disabled = !can;
+    const cue = this.cues[this.place];
+    const usable = { split: cue && Cues.canSplit(cue), drop: cue, merge: cue && this.rows[this.place + 1]?.hidden === false, replaceAll: found?.count };
+    for (const [action, can] of Object.entries(usable)) one(this, `button[data-edit=${action}]`).disabled = !can;
     this.area("count").textContent = this.summary(found?.count);
     this.follow();
-    if (this.isEdited) kept[this.base] = draft;
-    else delete kept[this.base];
   }
 
   /** @param {number} [found] */
   summary(found) {
     const warning = this.rows[this.place]?.title;
-    if (found === undefined) return counted(this.shown.length, "caption") + (warning ? ` · ${warning}` : "");
+    if (found === undefined) return counted(this.cues.length, "caption") + (warning ? ` · ${warning}` : "");
     const inside = (this.search(false)?.count ?? 0) - found;
     return `${found} found` + (inside ? `, and ${inside} inside other words` : "");
   }
@@ -237,65 +145,37 @@ class CaptionEditor extends HTMLElement {
     this.playing = row;
     row?.setAttribute("aria-current", "true");
     // The table keeps up with the player, but never moves under someone who is working in it.
-    const isInUse = this.area("sheet").contains(document.activeElement);
-    if (row && !row.hidden && !isInUse) this.scrollRows(row, 1 / 3);
-  }
-
-  /** @param {Row} row @param {number} shareAbove */
-  scrollRows(row, shareAbove) {
-    this.area("rows").scrollTop = row.offsetTop - shareAbove * this.area("rows").clientHeight;
+    const [rows, isInUse] = [this.area("rows"), this.area("sheet").contains(document.activeElement)];
+    if (row && !row.hidden && !isInUse) rows.scrollTop = row.offsetTop - rows.clientHeight / 3;
   }
 
   /** @param {Row | null} row */
   entered(row) {
     if (!row) return;
-    this.place = this.shown.indexOf(row.cue);
-    this.isTyping = false;
+    this.chosen = row;
     if (this.player && row !== this.playing) this.player.time = row.cue.start;
-    this.changed();
+    this.mark();
   }
 
   /** @param {HTMLElement} field */
   typed(field) {
-    if (field === this.chooser) return this.open(this.chooser.selectedIndex);
-    const cue = rowOf(field)?.cue;
-    if (cue) {
-      const { name, value: text } = /** @type {CueField} */ (field);
-      const value = name === "text" ? text : Cues.readTime(text);
-      field.ariaInvalid = String(Number.isNaN(value));
-      if (Number.isNaN(value)) return;
-      if (!this.isTyping) this.remember(); // all that is typed in one field is one step to undo
-      this.isTyping = true;
-      Object.assign(cue, { [name]: value });
-      this.player?.update(cue);
-    }
-    this.changed();
-  }
-
-  /** A time that could not be read goes back to the last one that could. @param {HTMLElement} target */
-  settle(target) {
-    const field = /** @type {CueField} */ (target);
-    field.value = Cues.showTime(Number(rowOf(field)?.cue[field.name]));
-    field.ariaInvalid = "false";
-  }
-
-  remember() { this.history = [...this.history.slice(-UNDO_STEPS), JSON.stringify(this.cues)]; }
-
-  undo() {
-    this.cues = JSON.parse(this.history.pop() ?? this.saved);
-    this.draw();
+    if (field === this.chooser) return this.tab.edit({ sheet: this.chooser.selectedIndex });
+    const row = rowOf(field);
+    if (!row) return this.mark();
+    const [{ name, value: text }, place] = [/** @type {CueField} */ (field), this.rows.indexOf(row)];
+    const value = name === "text" ? text : Cues.readTime(text);
+    if (Number.isNaN(value)) field.ariaInvalid = "true";
+    else this.edit(this.cues.with(place, { ...row.cue, [name]: value }), `${name} ${place}`);
   }
 
   /**
-   * Puts `cues` in place of `count` others, and the cursor in the last of them.
+   * Puts `cues` in place of `count` others, and the cursor in the last of them, or else in the next.
    * @param {number} at @param {number} count @param {Cue[]} cues
    */
   splice(at, count, ...cues) {
-    this.remember();
-    this.shown.splice(at, count, ...cues);
-    this.place = -1;
-    this.draw();
-    if (cues.length) this.enter(at + cues.length - 1, "text");
+    this.edit(this.cues.toSpliced(at, count, ...cues));
+    const place = Math.min(at + Math.max(0, cues.length - 1), this.cues.length - 1);
+    if (cues.length || this.rows[place]?.hidden === false) this.enter(place, "text");
   }
 
   /** @param {number} place @param {keyof Cue} name */
@@ -304,33 +184,19 @@ class CaptionEditor extends HTMLElement {
     one(this.rows[place], `[name=${name}]`).focus();
   }
 
-  split() {
-    const row = this.rows[this.place];
-    this.splice(this.place, 1, ...Cues.split(row.cue, one(row, "textarea").selectionStart));
-  }
-
-  merge() { this.splice(this.place, 2, Cues.merge(this.shown[this.place], this.shown[this.place + 1])); }
-  add() { this.splice(this.place + 1, 0, Cues.between(this.shown[this.place], this.shown[this.place + 1])); }
+  split() { this.splice(this.place, 1, ...Cues.split(this.cues[this.place], one(this.rows[this.place], "textarea").selectionStart)); }
+  merge() { this.splice(this.place, 2, Cues.merge(this.cues[this.place], this.cues[this.place + 1])); }
+  add() { this.splice(this.place + 1, 0, Cues.between(this.cues[this.place], this.cues[this.place + 1])); }
   drop() { this.splice(this.place, 1); }
 
   replaceAll() {
     const found = this.search();
     if (!found?.count) return;
-    this.remember();
-    Cues.replace(this.shown, found.pattern, this.field("replace").value);
+    const cues = Cues.replaced(this.cues, found.pattern, this.field("replace").value);
     this.field("find").value = this.field("replace").value = "";
-    this.draw();
+    this.edit(cues);
     this.area("count").textContent = `Replaced ${found.count} in ${counted(found.places.size, "caption")}`;
-  }
-
-  save(onVideo = "", ending = "") {
-    const backwards = this.shown.findIndex(({ start, end }) => end <= start);
-    if (backwards >= 0) return this.enter(backwards, "end");
-    const { base, names, index } = this;
-    const top = this.rows.findIndex((row) => row.offsetTop >= this.area("rows").scrollTop);
-    handover = { base, names, index, ending, top, time: this.player?.element.currentTime };
-    send(relay, this.cues.map((cues, n) => ({ cues, on_video: n === index ? onVideo : "" })));
   }
 }
 
-customElements.define("quartet-captions", CaptionEditor);
+define("quartet-captions", CaptionEditor);

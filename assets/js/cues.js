@@ -51,28 +51,51 @@ export function find(cues, pattern) {
   return { count, places };
 }
 
-/** @param {Cue[]} cues @param {RegExp} pattern @param {string} replacement */
-export function replace(cues, pattern, replacement) {
-  // Each break inside a match stays, in place of one of the replacement's spaces or else after it.
-  const put = (/** @type {string} */ old) =>
-    [...old.matchAll(/[\n\u2029]/g)].reduce((text, [mark]) => text.replace(/ |$/, mark), replacement);
-  joined(cues).replace(pattern, put).split(SEAM).forEach((text, n) => {
-    if (text !== cues[n].text) cues[n].text = text.replace(/^ +| +$/gm, "").replace(/ +/g, " ").trim();
+/** A cue that is left without words goes. @param {Cue[]} cues @param {RegExp} pattern @param {string} replacement */
+export function replaced(cues, pattern, replacement) {
+  // Each break inside a match stays, in place of one of the replacement's spaces or else after its punctuation.
+  const put = (/** @type {string} */ _, /** @type {string} */ old, /** @type {string} */ marks) =>
+    [...old.matchAll(/[\n\u2029]/g)].reduce((text, [mark]) => text.replace(/ |$/, mark), replacement + marks);
+  const withMarks = new RegExp(`(${pattern.source})((?:(?!${pattern.source})\\p{P})*)`, pattern.flags);
+  return joined(cues).replace(withMarks, put).split(SEAM).flatMap((text, n) => {
+    if (text === cues[n].text) return [cues[n]];
+    const tidy = text.replace(/^ +| +$/gm, "").replace(/ +/g, " ").trim();
+    return tidy ? [{ ...cues[n], text: tidy }] : [];
   });
 }
 
+/** Where two lists differ: from `at`, so many cues of the one became so many of the other. @param {Cue[]} before @param {Cue[]} after */
+export function difference(before, after) {
+  let [at, tail] = [0, 0];
+  const shorter = Math.min(before.length, after.length);
+  while (at < shorter && before[at] === after[at]) at++;
+  while (at + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { at, removed: before.length - at - tail, added: after.length - at - tail };
+}
+
+/** Where each word but the first starts. @param {string} text */
+function wordStarts(text) {
+  const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].filter(({ isWordLike }) => isWordLike);
+  const spaced = [...text.matchAll(/(?<=\S\s+)\S/g)];
+  return (spaced.length || /^[\p{scx=Latn}\P{L}]*$/u.test(text) ? spaced : words.slice(1)).map(({ index }) => index);
+}
+
+/** @param {Cue} cue */
+export const canSplit = ({ text }) => wordStarts(text).length > 0;
+
 /**
- * At the cursor; if that is at either end, between the lines or near the middle.
+ * Between the words nearest to the cursor; if that is at either end, between the lines or near the middle.
  * @param {Cue} cue @param {number} cursor
  */
 export function split({ start, end, text }, cursor) {
-  const middle = text.includes("\n") ? text.indexOf("\n") : text.length >> 1;
-  const isInside = cursor > 0 && cursor < text.length;
-  const at = isInside ? cursor : middle + Math.max(0, text.slice(middle).search(/\s/));
-  const time = Number((start + (end - start) * (at / text.length || 0.5)).toFixed(3));
+  const middle = text.includes("\n") ? text.indexOf("\n") : text.length / 2;
+  const wanted = cursor > 0 && cursor < text.length ? cursor : middle;
+  const [at] = wordStarts(text).reverse().sort((one, other) => Math.abs(one - wanted) - Math.abs(other - wanted));
+  const [before, after] = [text.slice(0, at).trimEnd(), text.slice(at)];
+  const time = Number((start + (end - start) * (before.length / text.length)).toFixed(3));
   return [
-    { start, end: time, text: text.slice(0, at).trim() },
-    { start: time, end, text: text.slice(at).trim() },
+    { start, end: time, text: before.trim() },
+    { start: time, end, text: after.trim() },
   ];
 }
 

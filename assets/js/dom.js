@@ -1,12 +1,4 @@
-// Typed ways to the page's elements, and to the Gradio components around them.
-
-/**
- * @typedef {object} Component What a gr.HTML gives its js_on_load.
- * @property {HTMLElement} element
- * @property {{value: string}} props
- * @property {(event: string, data?: object) => void} trigger
- * @property {(prop: string, onChange: () => void) => void} watch
- */
+// Typed ways to the page's elements.
 
 /**
  * The element that a selector finds, going by its last tag name.
@@ -40,8 +32,32 @@ export function listen(root, type, handle) {
   });
 }
 
-/** Hands data to the server as an unseen component's value. @param {Component} relay @param {object} data */
-export function send({ props, trigger }, data) {
-  props.value = JSON.stringify(data);
-  trigger("submit");
+/** Defines an element that is set up once, however often it is moved. @param {string} name @param {new () => HTMLElement & {setUp(): void}} Element */
+export function define(name, Element) {
+  const started = new WeakSet();
+  Element.prototype.connectedCallback = function () {
+    if (!started.has(this)) started.add(this), this.setUp();
+  };
+  customElements.define(name, Element);
 }
+
+/** Scrolls to an element unless its top is already well in view. @param {Element} element */
+export function reveal(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight - 160) element.scrollIntoView({ behavior: "smooth", block: "start" });
+}
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * What this window remembers over a reload. In a Space's frame a private window denies all storage.
+ * @type {Record<string, string | undefined>}
+ */
+export const remembered = (() => {
+  try {
+    return sessionStorage;
+  } catch {
+    return {};
+  }
+})();

@@ -1,7 +1,9 @@
-// All that Python may call. The page's head loads it, so that no click waits for the network.
-export * as captions from "./captions.js";
-export * as page from "./page.js";
-export * as storyboard from "./storyboard.js";
-export * as visual from "./visual.js";
-export * as voice from "./voice.js";
-export * as voiceForm from "./voice-form.js";
+// Defines the page's custom elements. The tab comes first, since the editors inside it ask for it.
+import "./tab.js";
+import "./captions.js";
+import "./header.js";
+import "./library.js";
+import "./lines.js";
+import "./recorder.js";
+import "./speech.js";
+import "./storyboard.js";

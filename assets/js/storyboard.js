@@ -1,100 +1,87 @@
-// The narrated clip's storyboard. Its cards are the JSON value of a gr.HTML whose own template is empty,
-// so that Gradio never redraws a field while someone types in it.
-import { actions, motions, states, typed } from "./cards.js";
-import { closest, listen, one } from "./dom.js";
+// The narrated clip's cards. While there is a script they show how it is laid out; editing one makes that the shots.
+import { actions, states, typed } from "./cards.js";
+import { all, closest, define, find, listen, one } from "./dom.js";
+import { tabOf } from "./tab.js";
 
 /** @import { Card, Field } from "./cards.js" */
 
-const CARD = `
-  <button class="shot-photo" data-do="pick"><img alt=""><span>Add a photo</span></button>
-  <div class="shot-fields">
-    <textarea name="words" rows="2" dir="auto" placeholder="No words: it shares the line before"></textarea>
-    <input name="prompt" type="text" dir="auto">
-    <div class="shot-tools">
-      <select name="motion"></select>
-      <select name="fit"><option value="crop">Crop</option><option value="pad">Pad</option></select>
-      <button data-do="retake" title="Generate this shot differently">New take</button>
-      <button data-do="dropPhoto" title="Use a prompt instead">Remove photo</button>
-      <button data-do="raise" aria-label="Move up" title="Move up">↑</button>
-      <button data-do="remove" aria-label="Remove this shot" title="Remove this shot">✕</button>
-    </div>
-  </div>`;
-const FOOT = `<p><button data-do="add">Add a shot</button><button data-do="clear">Start over</button></p>`;
 const LABELS = { words: "Words", prompt: "Prompt", motion: "Motion", fit: "Fit" };
 
-/** @param {import("./dom.js").Component & {props: {moves: string[], animates: boolean}}} component */
-export function connect({ element, props, trigger, watch }) {
-  const board = Object.assign(document.createElement("div"), { className: "storyboard" });
-  element.after(board);
-  /** @type {Card[]} */ let cards = [];
-  let saved = "";
+class Storyboard extends HTMLElement {
+  /** @type {Card[]} */ cards = [];
 
-  function draw() {
-    const list = document.createElement("ol");
-    list.append(...cards.map(drawCard));
-    board.replaceChildren(list);
-    board.insertAdjacentHTML("beforeend", FOOT);
+  get tab() { return tabOf(this); }
+
+  /** The layout on show is of an earlier script, and is about to be replaced. */
+  get isStale() {
+    const { fields, drawnFrom } = this.tab;
+    return Boolean(fields.script.trim()) && (fields.script !== drawnFrom.script || fields.shots !== drawnFrom.shots);
   }
 
-  /** @param {Card} card @param {number} index */
-  function drawCard(card, index) {
-    const item = Object.assign(document.createElement("li"), { className: "shot", innerHTML: CARD });
-    item.dataset.index = String(index);
-    const options = motions(props.moves, props.animates).map((option) => new Option(...option));
-    one(item, "[name=motion]").append(...options);
-    for (const [name, label] of /** @type {[Field, string][]} */ (Object.entries(LABELS))) {
-      const shown = { value: card[name] ?? "", ariaLabel: `${label} of shot ${index + 1}` };
-      Object.assign(one(item, `[name=${name}]`), shown);
+  setUp() {
+    this.tab.addEventListener("draft", () => this.draw());
+    listen(this, "input", (target) => {
+      const [{ name, value }, index] = [/** @type {HTMLInputElement} */ (target), this.indexOf(target)];
+      if (name in LABELS) this.edit(this.cards.with(index, typed(this.cards[index], name, value)), `${name} ${index}`);
+    });
+    listen(this, "click", (button) => button.dataset.edit && this.press(button.dataset.edit, this.indexOf(button)));
+    // A photo for one card is for the layout on show.
+    for (const type of ["change", "drop"]) {
+      this.addEventListener(type, ({ target }) => target instanceof Element && target.closest(".upload") && this.edit(this.cards));
     }
-    one(item, "[data-do=pick]").ariaLabel = `Photo of shot ${index + 1}`;
-    if (card.photo) one(item, "img").src = card.thumbnail ?? "";
-    if (card.take) one(item, "[data-do=retake]").textContent = `Take ${card.take + 1}`;
-    if (!index) one(item, "textarea").placeholder = "What is said over this shot";
-    one(item, "input").placeholder = card.photo ? "How it moves (optional)" : "Or describe what to show";
-    describe(item, card);
-    return item;
+    listen(this.tab, "click", (target) => {
+      const [still, player] = [closest(target, "[data-seek]"), find(this.tab, ".clip-result video")];
+      if (still && player) (player.currentTime = Number(still.dataset.seek)), player.play();
+    });
   }
 
-  /** @param {HTMLElement} item @param {Card} card */
-  function describe({ classList }, card) {
-    for (const [name, holds] of Object.entries(states(card, props.animates))) classList.toggle(name, holds);
+  /** @param {HTMLElement} control */
+  indexOf(control) { return all(this, ".shot").findIndex((item) => item.contains(control)); }
+
+  /** A script that could not be laid out stays in its box. @param {Card[]} shots @param {string} [place] */
+  edit(shots, place) {
+    const { fields, drawn } = this.tab;
+    if (this.isStale) return this.draw();
+    this.tab.edit({ shots, ...(fields.script.trim() && drawn.suggested.shots && { script: "" }) }, place);
   }
 
-  function save() {
-    props.value = saved = JSON.stringify(cards);
-    trigger("input");
+  /** The focus goes with the card. @param {string} action @param {number} index */
+  async press(action, index) {
+    if (this.isStale) await this.tab.project.save();
+    const cards = actions[action](this.cards, index);
+    const place = action === "add" ? cards.length - 1 : ["raise", "lower"].includes(action) ? cards.indexOf(this.cards[index]) : index;
+    this.edit(cards);
+    const item = all(this, ".shot")[Math.min(place, cards.length - 1)];
+    const control = item && find(item, `[data-edit=${action}]`);
+    (control?.checkVisibility() ? control : item ? one(item, "textarea") : one(this.tab, "[data-field=script]")).focus();
   }
 
-  function load() {
-    if (props.value === saved) return;
-    cards = JSON.parse((saved = props.value));
-    draw();
+  draw() {
+    const { fields, drawn } = this.tab;
+    if (!this.isStale) this.cards = (fields.script.trim() && drawn.suggested.shots) || fields.shots;
+    const list = one(this, "ol");
+    while (list.children.length > this.cards.length) list.lastElementChild?.remove();
+    while (list.children.length < this.cards.length) list.append(one(this, "template").content.cloneNode(true));
+    all(list, ".shot").forEach((item, index) => this.drawCard(item, this.cards[index], index + 1));
+    this.toggleAttribute("data-is-script", !fields.script.trim() && this.cards.some(({ words }) => words.trim()));
   }
 
-  listen(board, "input", (target) => {
-    const { name, value } = /** @type {HTMLInputElement} */ (target);
-    const item = /** @type {HTMLElement} */ (target.closest(".shot"));
-    const index = Number(item.dataset.index);
-    cards[index] = typed(cards[index], name, value);
-    describe(item, cards[index]);
-    save();
-  });
-  listen(board, "click", (target) => {
-    const action = closest(target, "[data-do]")?.dataset.do;
-    if (!action || (action === "clear" && !confirm("Remove every shot?"))) return;
-    cards = actions[action](cards, Number(closest(target, ".shot")?.dataset.index));
-    if (action === "pick") one(document, ".for-clip input:has(+ .clip-picker)").click();
-    save();
-    draw();
-  });
-  watch("value", load);
-  load();
+  /** @param {HTMLElement} item @param {Card} card @param {number} number */
+  drawCard(item, card, number) {
+    for (const [name, label] of /** @type {[Field, string][]} */ (Object.entries(LABELS))) {
+      const field = /** @type {HTMLInputElement} */ (one(item, `[name=${name}]`));
+      if (field.value !== (card[name] ?? "")) field.value = card[name] ?? "";
+      Object.assign(field, { ariaLabel: `${label} of shot ${number}`, readOnly: this.isStale });
+    }
+    one(item, ".upload").dataset.name = String(number);
+    one(item, ".shot-photo").ariaLabel = `Photo of shot ${number}`;
+    const source = `${this.tab.project.path}/previews/${encodeURIComponent(card.photo)}`;
+    if (card.photo && one(item, "img").getAttribute("src") !== source) one(item, "img").src = source;
+    one(item, "[data-edit=retake]").textContent = card.take ? `Take ${card.take + 1}` : "New take";
+    one(item, "textarea").placeholder = number > 1 ? "No words: it shares the line before" : "What is said over this shot";
+    one(item, "input[name=prompt]").placeholder = card.photo ? "How it moves (optional)" : "Or describe what to show";
+    for (const [name, holds] of Object.entries(states(card, "animates" in this.dataset))) item.classList.toggle(name, holds);
+  }
 }
 
-listen(document, "click", (target) => {
-  const [result, still] = [closest(target, ".clip-result"), closest(target, "[data-seek]")];
-  if (!result || !still) return;
-  const player = one(result, "video");
-  player.currentTime = Number(still.dataset.seek);
-  player.play();
-});
+define("quartet-storyboard", Storyboard);

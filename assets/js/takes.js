@@ -20,12 +20,3 @@ export const gapBefore = (take, index) => index && take.pause * 1000;
 
 /** @param {Take} take */
 export const labelOf = ({ speaker, text }) => (speaker ? `${speaker}: ${text}` : text);
-
-/**
- * The words to speak again, by line number. Every line that was typed in goes along, so no edit is lost.
- * @param {{number?: string, text?: string, typed: string}[]} lines @param {string} [retaken] a line's number
- */
-export function edits(lines, retaken) {
-  const changed = lines.filter(({ number, text, typed }) => number === retaken || typed !== text);
-  return Object.fromEntries(changed.map(({ number, typed }) => [number, typed]));
-}

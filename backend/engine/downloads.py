@@ -15,6 +15,7 @@ from backend.errors import ModelError
 from backend.settings import Settings
 
 Report = Callable[[str, float | None], None]
+QUIET_SECONDS = 15
 
 
 @dataclass
@@ -65,7 +66,9 @@ class Downloads:
         await process.start(command.words, command.environment)
         try:
             while not await process.ends_within(1):
-                if time.monotonic() - said["at"] > model.family.load_seconds:
+                if (idle := time.monotonic() - said["at"]) > QUIET_SECONDS:
+                    self._report(model, said, idle)
+                if idle > model.family.load_seconds:
                     raise failure(model, "could not be downloaded", "it stalled", "Check the connection.")
         finally:
             await process.stop(grace=0)
@@ -73,13 +76,17 @@ class Downloads:
             raise _failure(model, said, process)
         return Path(said["folder"])
 
-    def _report(self, model: Model, said: Event) -> None:
+    def _report(self, model: Model, said: Event, idle: float = 0) -> None:
         detail, fraction = f"Downloading {model.name}", None
         if said.get("converting"):
             detail = f"Converting {model.name} for the CPU, once"
         elif "total" in said:
             detail += f": {said['done'] / 1e6:,.0f} of {said['total'] / 1e6:,.0f} MB"
             fraction = said["done"] / said["total"]
+        if idle and not said.get("converting"):
+            detail += (
+                f". Nothing has arrived for {idle:.0f} s; check the connection, or cancel and go on later"
+            )
         for report in self._running[model].watchers if model in self._running else []:
             report(detail, fraction)
 

@@ -7,7 +7,7 @@ import asyncio
 import importlib.util
 import logging
 import time
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -37,6 +37,7 @@ class Engine:
     def __init__(self, settings: Settings, plan: Plan, card: Card | None = None) -> None:
         self.plan = plan
         self.breaker = CircuitBreaker()
+        self.on_change: Callable[[], None] = lambda: None  # perhaps of `presence`
         self.settings, self._card = settings, card
         self._downloads = Downloads(settings)
         self._awake: dict[Model, asyncio.Task[Server]] = {}  # loaded or loading, least recently used first
@@ -69,6 +70,8 @@ class Engine:
         """Callers share one load, and cancelling one of them does not stop it."""
         load = self._awake.pop(model, None) or asyncio.create_task(self._load(model, folder))
         self._awake[model] = load
+        load.add_done_callback(lambda _: self.on_change())
+        self.on_change()
         # Even a loaded model waits for those that give way to it: this job may be a larger one.
         await asyncio.wait([load, *(self._leaving if model.pool == "gpu" else ())])
         return load.result()
@@ -222,6 +225,7 @@ class Engine:
         task = asyncio.create_task(leaving)
         self._leaving.add(task)
         task.add_done_callback(self._leaving.discard)
+        task.add_done_callback(lambda _: self.on_change())
 
 
 async def _ended(task: asyncio.Task[Server]) -> None:

@@ -32,7 +32,7 @@ class Family:
     capability: tuple[int, int] = (7, 5)  # that a card needs; bfloat16 came with 8.0
 
     default: str = ""  # its usual checkpoint
-    download_gb: float | None = None  # of that one
+    download_gb: tuple[tuple[str, float], ...] = ()  # by a pattern in a checkpoint's name
     marks: tuple[tuple[str, str], ...] = ()  # a file of its checkpoints, and a pattern found in it
     names: str | None = None  # a pattern found in their names
     is_generic: bool = False  # it is assumed of a checkpoint that tells nothing

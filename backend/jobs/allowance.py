@@ -66,13 +66,13 @@ def _minutes_to_wait(spent: Reversible[Use], limit: float | None, now: float) ->
 
 
 class DiskAllowance:
-    """In public mode, bounds the bytes that a visitor has sent: their uploads, jobs' inputs and voices.
+    """In public mode, bounds the bytes that a visitor has sent: uploads, drafts, inputs and voices.
 
     They are counted on the disk itself, so no restart or crash can put the count out.
     """
 
     def __init__(self, settings: Settings, data: DataFolder) -> None:
-        self.uploads_of: Callable[[str], Iterable[Path]] = lambda _owner: ()  # the page's, once it is served
+        self.uploads_of: Callable[[str], Iterable[Path]] = lambda _owner: ()  # Gradio's, once it is served
         self._data, self._applies = data, settings.public
         self._largest = settings.max_upload_gb * 1e9
         self._arriving: Counter[str] = Counter()
@@ -82,7 +82,12 @@ class DiskAllowance:
         if not self._applies:
             return 0
         home = self._data.visitor(owner)
-        folders = chain(home.glob("jobs/*/inputs"), [home / "voices"], self.uploads_of(owner))
+        folders = chain(
+            home.glob("jobs/*/inputs"),
+            home.glob("jobs/*/draft"),
+            [home / "voices", home / "projects"],
+            self.uploads_of(owner),
+        )
         # A job's input is often a second name for an upload.
         return sum({file.st_ino: file.st_size for folder in folders for file in files_in(folder)}.values())
 
@@ -93,7 +98,7 @@ class DiskAllowance:
             return
         if used >= share or used + more > share + self._largest:
             raise Busy(
-                "Your files have filled your share of the disk; delete old jobs, or use Delete my data."
+                "Your files have filled your share of the disk; delete old projects, or use Delete my data."
             )
         if self._data.free_bytes() < PUBLIC_FREE_BYTES:
             raise Busy("The studio's disk is nearly full; try again later.")

@@ -45,6 +45,7 @@ class Result:
     outputs: tuple[File, ...] = ()
     text: str = ""
     notes: tuple[str, ...] = ()  # what the person should know about it
+    gaps: tuple[str, ...] = ()  # those of the notes that say what it lacks
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -63,10 +64,12 @@ class Job:
     read_request: Callable[[], Any] = field(compare=False, repr=False)
     created: float  # Unix time
     tab: str = ""  # where on the page it was asked for
+    project: str = ""  # of which it is a version; an attached job has none
     state: State = State.QUEUED
     detail: str = ""
     fraction: float | None = None
     place: int | None = None  # how many jobs are ahead, while it is queued
+    wait_seconds: float = 0  # and about how long they will take
     result: Result | None = None  # partial, unless it is done
     error: str | None = None
     seconds: float = 0  # since it was submitted, until it ended

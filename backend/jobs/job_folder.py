@@ -11,6 +11,7 @@ from typing import Any
 
 from backend.engine.model import Model
 from backend.files import link
+from backend.jobs.draft_folder import DraftFolder
 from backend.jobs.job import State
 
 
@@ -22,6 +23,8 @@ class JobFolder:
         self.turns = root / "turns"  # what models returned, for a restart or an edit to replay
         self.results = root / "results"
         self.scratch = root / "scratch"
+        self.draft = DraftFolder(root / "draft")
+        self.thumbnail = root / "thumbnail.png"
 
     def create(self) -> None:
         for folder in (self.turns, self.results, self.scratch):

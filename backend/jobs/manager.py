@@ -11,6 +11,8 @@ from functools import partial
 from backend import metrics
 from backend.errors import DISK_FULL, NotFound
 from backend.jobs.allowance import TimeAllowance
+from backend.jobs.announcer import Announcer
+from backend.jobs.changes import Change, Changes
 from backend.jobs.job import Job, State
 from backend.jobs.job_folder import JobFolder
 from backend.jobs.outcome import run_to_end
@@ -35,13 +37,21 @@ class _Live:
 
 class JobManager:
     def __init__(
-        self, store: Store, queue: Queue, registry: Registry, tasks: Tasks, folder_of: FolderOf
+        self,
+        store: Store,
+        queue: Queue,
+        registry: Registry,
+        tasks: Tasks,
+        folder_of: FolderOf,
+        changes: Changes,
     ) -> None:
         self._store, self._queue, self._registry = store, queue, registry
         self._tasks, self._folder_of = tasks, folder_of
         self._allowance = TimeAllowance(registry.settings, store)
         self._live: dict[str, _Live] = {}
         self._unsaved: dict[str, Job] = {}  # ended while the disk was full
+        self._changes = changes
+        self._announcer = Announcer(changes, queue, lambda: [live.work for live in self._live.values()])
         self._closing = False
         self._discard_attached()
 
@@ -60,8 +70,10 @@ class JobManager:
         return job
 
     def of(self, owner: str, tab: str | None, limit: int, after: str | None, oldest_first: bool) -> list[Job]:
-        stored = self._store.of(owner, tab, limit, after, oldest_first)
-        return [job if job.state.is_final else self.get(job.id, owner) for job in stored]
+        return self.as_now(self._store.of(owner, tab, limit, after, oldest_first))
+
+    def as_now(self, stored: list[Job]) -> list[Job]:
+        return [job if job.state.is_final else self.get(job.id, job.owner) for job in stored]
 
     def has_any(self, owner: str) -> bool:
         return self._store.has_any(owner)
@@ -85,8 +97,10 @@ class JobManager:
         job = await self.wait(job_id, owner)
         # Files first: on a full disk, that makes the room in which to change the database.
         await asyncio.to_thread(self._folder_of(job).delete)
-        self._store.delete(job_id)
+        self._store.delete(job)
         self._unsaved.pop(job_id, None)
+        if job.project:
+            self._changes.tell(owner, Change("project", job.project))
 
     async def expire(self, before: float, spare: str) -> None:
         for job in self._store.ended_before(before):
@@ -141,17 +155,19 @@ class JobManager:
         for job in self._store.attached():
             self._folder_of(job).delete()
             with suppress(sqlite3.OperationalError):  # on a full disk, its row goes later
-                self._store.delete(job.id)
+                self._store.delete(job)
 
     def _start(self, job: Job) -> None:
         folder = self._folder_of(job)
         charge = partial(self._allowance.charge, job.owner)
-        live = self._live[job.id] = _Live(Work(job, folder, self._queue, self._registry, self._save, charge))
+        work = Work(job, folder, self._queue, self._registry, self._save, charge, self._announcer.job)
+        live = self._live[job.id] = _Live(work)
         live.running = asyncio.create_task(self._run(live, folder))
 
     async def _run(self, live: _Live, folder: JobFolder) -> None:
         work, live.started = live.work, True
         if work.job.state is State.CANCELLING:
+            work.ending = True
             job = replace(work.job, state=State.CANCELLED)
         else:
             work.job = replace(work.job, state=State.RUNNING)
@@ -164,6 +180,7 @@ class JobManager:
         if not self._save(job):
             self._unsaved[job.id] = job
             self._folder_of(job).mark(job.state)  # one that is done will only replay its kept turns
+        self._changes.tell(job.owner, Change("job", job.id, job))
         metrics.JOBS_ENDED.labels(job.kind, job.state).inc()
         log.info("job %s (%s) %s after %.1f s", job.id, job.kind, job.state, job.seconds)
 

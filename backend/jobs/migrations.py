@@ -30,10 +30,32 @@ def _to_format_1(db: sqlite3.Connection) -> None:
 
 
 def _to_format_2(db: sqlite3.Connection) -> None:
-    """Models by role and name, files with their parts, visitors' time, and a title for the store to fill."""
+    """Models by role and name, files with their parts, visitors' time, projects, and titles to fill."""
     db.execute("ALTER TABLE jobs ADD COLUMN title TEXT")
     db.execute("CREATE TABLE uses (ended REAL NOT NULL, owner TEXT NOT NULL, seconds REAL NOT NULL)")
     db.execute("CREATE INDEX uses_by_time ON uses (ended)")
+    db.execute("ALTER TABLE jobs ADD COLUMN project TEXT NOT NULL DEFAULT ''")
+    db.execute("UPDATE jobs SET project = id WHERE NOT attached")
+    # With the title in it, a search reads no request.
+    db.execute("CREATE INDEX jobs_by_project ON jobs (owner, project, created, title)")
+    db.execute("""CREATE TABLE projects (
+        owner TEXT NOT NULL,
+        id TEXT NOT NULL,
+        tab TEXT NOT NULL,
+        title TEXT,
+        name TEXT,
+        shown TEXT NOT NULL DEFAULT '',
+        updated REAL NOT NULL,
+        opened REAL NOT NULL,
+        has_draft INTEGER NOT NULL DEFAULT 0,
+        is_swept INTEGER NOT NULL DEFAULT 1,
+        PRIMARY KEY (owner, id)
+    )""")
+    db.execute("CREATE INDEX projects_by_time ON projects (owner, updated)")
+    db.execute(
+        "INSERT INTO projects (owner, id, tab, updated, opened) "
+        "SELECT owner, id, tab, created, created FROM jobs WHERE NOT attached"
+    )
     for (job_id,) in db.execute("SELECT id FROM jobs").fetchall():
         kind, request, result = db.execute(
             "SELECT kind, request, result FROM jobs WHERE id = ?", [job_id]

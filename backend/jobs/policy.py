@@ -94,17 +94,17 @@ class Policy:
                 held_back_by.append(turn)
         return None
 
-    def jobs_ahead(self, turn: Turn) -> int:
-        """Roughly: an awake model may yet be preferred."""
+    def turns_ahead(self, turn: Turn) -> list[Turn]:
+        """Of other jobs. Roughly: an awake model may yet be preferred."""
         lane = self._lanes[turn.lane]
         rounds = lane.index(turn)
         ahead = [*self.running, *lane[:rounds]]
         for other in self._lanes.values():
-            if other is not lane:
+            if other is not lane and (other[0].is_urgent or not turn.is_urgent):
                 ahead += other[: rounds + (other[0].ticket < lane[0].ticket)]
         shares_room = not self._plan.all_resident and turn.model.pool == "gpu"
         rivals = [t for t in ahead if t.model == turn.model or (shares_room and t.competes_with(turn))]
-        return len({other.job for other in rivals} - {turn.job})
+        return [other for other in rivals if other.job != turn.job]
 
     def _candidates(self, awake: Sequence[Model]) -> list[Turn]:
         """Those out of patience, then new jobs, then the rest; and among each, those whose model is awake."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -23,7 +24,9 @@ class Queue:
     def __init__(self, engine: Engine, idle_seconds: float) -> None:
         self.engine = engine
         self.policy = Policy(engine.plan)
+        self.on_move: Callable[[], None] = lambda: None
         self._idle_seconds = idle_seconds
+        self._usual_seconds: dict[Model, float] = {}  # of its last few turns
         self._granted: dict[Turn, asyncio.Event] = {}
         self._fetching: dict[Model, list[asyncio.Future[None]]] = {}
         self._expiry: dict[Model, asyncio.TimerHandle] = {}
@@ -43,6 +46,16 @@ class Queue:
             except CompileFailed:
                 self.engine.stop_compiling(model)
                 raise
+
+    def place_of(self, turn: Turn) -> tuple[int, float]:
+        """How many jobs are ahead of a waiting turn, and about how many seconds they will take."""
+        ahead = self.policy.turns_ahead(turn)
+        models = Counter(other.model for other in ahead)
+        seconds = sum(
+            count * self._usual_seconds.get(model, model.family.turn_seconds) / model.slots
+            for model, count in models.items()
+        )
+        return len({other.job for other in ahead}), seconds
 
     @contextmanager
     def _watching(self, server: Server, turn: Turn) -> Iterator[None]:
@@ -82,7 +95,10 @@ class Queue:
             self._dispatch()
             with metrics.WAIT_SECONDS.labels(turn.model.family.label).time():
                 await granted.wait()
+            began = time.monotonic()
             yield
+            spent = time.monotonic() - began
+            self._usual_seconds[turn.model] = (2 * self._usual_seconds.get(turn.model, spent) + spent) / 3
         finally:
             del self._granted[turn]
             self.policy.remove(turn)
@@ -98,6 +114,7 @@ class Queue:
                 for model in start.give_way:
                     self.engine.give_way(model)
             self._granted[start.turn].set()
+        self.on_move()
         metrics.TURNS_RUNNING.set(len(self.policy.running))
         metrics.TURNS_WAITING.set(len(self._granted) - len(self.policy.running))
 

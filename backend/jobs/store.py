@@ -15,6 +15,7 @@ from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import Job, Request, Result, State
 from backend.jobs.job_folder import replace_paths
 from backend.jobs.migrations import MIGRATIONS
+from backend.jobs.project_store import ProjectStore
 from backend.models.registry import Registry
 
 _RESULT = TypeAdapter(Result)
@@ -39,6 +40,7 @@ class Store:
         self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         self._db.row_factory = sqlite3.Row
         self._db.text_factory = partial(str, errors="replace")  # a value that is cut off spoils no other
+        self.projects = ProjectStore(self._db, self._write, self._select)
         try:
             # A deleted prompt is overwritten, and with no write-ahead log there is no second copy of it.
             self._db.execute("PRAGMA secure_delete = ON")
@@ -53,11 +55,15 @@ class Store:
 
     def add(self, job: Job, attached: bool) -> None:
         request = self._adapters[job.kind]().dump_json(replace_paths(job.request, self._relative)).decode()
-        self._db.execute(
-            "INSERT INTO jobs (id, owner, kind, title, tab, request, created, state, attached) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (job.id, job.owner, job.kind, job.title, job.tab, request, job.created, job.state, attached),
-        )
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.execute(
+                "INSERT INTO jobs (id, owner, kind, title, tab, project, created, state, request, attached) "
+                "VALUES (:id, :owner, :kind, :title, :tab, :project, :created, :state, :request, :attached)",
+                vars(job) | {"request": request, "attached": attached},
+            )
+            if job.project:
+                self.projects.note_version(job)
 
     def update(self, job: Job) -> None:
         """Does nothing to a job that has ended: final states never change."""
@@ -104,8 +110,9 @@ class Store:
             )
         return int(self._db.execute("SELECT interruptions FROM jobs WHERE id = ?", [job_id]).fetchone()[0])
 
-    def delete(self, job_id: str) -> None:
-        self._write("DELETE FROM jobs WHERE id = ?", (job_id,))
+    def delete(self, job: Job) -> None:
+        self._write("DELETE FROM jobs WHERE id = ?", (job.id,))
+        self.projects.delete_if_empty(job.owner, job.project)
 
     def uses_since(self, when: float) -> list[Use]:
         return [
@@ -150,7 +157,18 @@ class Store:
         return replace_paths(request, self._root.joinpath)
 
     def _job(self, row: sqlite3.Row) -> Job:
-        plain = ("id", "owner", "kind", "title", "tab", "created", "error", "seconds", "model_seconds")
+        plain = (
+            "id",
+            "owner",
+            "kind",
+            "title",
+            "tab",
+            "project",
+            "created",
+            "error",
+            "seconds",
+            "model_seconds",
+        )
         job = Job(
             **{name: row[name] for name in plain},
             read_request=cache(partial(self._request, row["kind"], row["request"])),
@@ -174,10 +192,14 @@ class Store:
             self._db.execute("BEGIN")
             for step in MIGRATIONS[version:]:
                 step(self._db)
-            for row in self._db.execute("SELECT id, kind, request FROM jobs WHERE title IS NULL").fetchall():
+            for row in self._db.execute("SELECT * FROM jobs WHERE title IS NULL").fetchall():
                 request = self._request(row["kind"], row["request"])
                 title = title_of(request) if request else ""
                 self._db.execute("UPDATE jobs SET title = ? WHERE id = ?", (title, row["id"]))
+                self._db.execute(
+                    "UPDATE projects SET title = ? WHERE owner = ? AND id = ?",
+                    (title, row["owner"], row["id"]),
+                )
             self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 

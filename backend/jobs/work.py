@@ -44,8 +44,9 @@ class Work:
         registry: Registry,
         on_begin: Callable[[Job], object],
         on_spent: Callable[[float], None],
+        on_change: Callable[["Work"], None],
     ) -> None:
-        self.job = job
+        self._job, self._on_change = job, on_change
         self.registry, self.settings = registry, registry.settings
         self.home = folders.home  # the owner's own folder
         self.folder = folders.results
@@ -58,6 +59,19 @@ class Work:
         self._phases: dict[Turn, tuple[State, str, float | None]] = {}
         self._asked: set[Model] = set()
         self._helpers: set[asyncio.Task[Any]] = set()
+
+    @property
+    def job(self) -> Job:
+        return self._job
+
+    @job.setter
+    def job(self, job: Job) -> None:
+        self._job = job
+        self._on_change(self)
+
+    @property
+    def waits(self) -> bool:
+        return bool(self._phases) and all(state is State.QUEUED for state, *_ in self._phases.values())
 
     def report(self, detail: str, fraction: float | None = None) -> None:
         self._begin()
@@ -145,7 +159,8 @@ class Work:
         turn = min(self._phases, key=lambda turn: _FURTHEST_FIRST.index(self._phases[turn][0]))
         state, detail, fraction = self._phases[turn]
         if state is State.QUEUED and turn not in self._queue.policy.running:
-            return replace(job, state=state, place=self._queue.policy.jobs_ahead(turn))
+            place, seconds = self._queue.place_of(turn)
+            return replace(job, state=state, place=place, wait_seconds=seconds)
         if state in (State.LOADING, State.DOWNLOADING):
             return replace(job, state=state, detail=detail, fraction=fraction)
         return replace(job, detail=" · ".join(filter(None, (job.detail, detail))))
@@ -154,10 +169,16 @@ class Work:
     def _asking(self, model: Model, **facts: Any) -> Iterator[tuple[Turn, OnPhase]]:
         turn = Turn(self.job.id, self.job.owner, model, self.alone, under_way=model in self._asked, **facts)
         self._asked.add(model)
+
+        def on_phase(state: State, detail: str, fraction: float | None) -> None:
+            self._phases[turn] = state, detail, fraction
+            self._on_change(self)
+
         try:
-            yield turn, lambda *phase: self._phases.update({turn: phase})
+            yield turn, on_phase
         finally:
             self._phases.pop(turn, None)
+            self._on_change(self)
 
     @contextmanager
     def _counted(self, model: Model) -> Iterator[None]:
@@ -167,7 +188,8 @@ class Work:
             yield
         finally:
             spent = (time.monotonic() - began) / model.slots
-            self.job = replace(self.job, model_seconds=self.job.model_seconds + spent)
+            if model.family is not _FFMPEG:
+                self.job = replace(self.job, model_seconds=self.job.model_seconds + spent)
             self._on_spent(spent)
 
     def _begin(self) -> None:

@@ -37,7 +37,11 @@ def frames(
     picture: Image.Image, size: pictures.Size, fit: pictures.Fit, move: Move, count: int
 ) -> Iterator[Image.Image]:
     """ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions."""
-    stage = pictures.fit(picture, (round(size[0] * ZOOM), round(size[1] * ZOOM)), fit)
+    whole = round(size[0] * ZOOM), round(size[1] * ZOOM)
+    # A padded picture stays within what both ends of the move show.
+    lefts, tops, rights, bottoms = zip(*(_window(view, whole) for view in MOVES[move]), strict=True)
+    within = int(min(rights) - max(lefts)), int(min(bottoms) - max(tops))
+    stage = pictures.fit(picture, whole, fit, within)
 
     def draw(index: int) -> Image.Image:
         eased = (1 - math.cos(math.pi * index / max(1, count - 1))) / 2

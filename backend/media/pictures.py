@@ -61,12 +61,12 @@ def measure(path: Path) -> Size:
     return _measure(path, path.stat().st_mtime_ns if path.exists() else None)
 
 
-def fit(picture: Image.Image, size: Size, how: Fit) -> Image.Image:
-    """Crop to the middle, or show all of it over a blurred copy of itself."""
+def fit(picture: Image.Image, size: Size, how: Fit, within: Size | None = None) -> Image.Image:
+    """Crop to the middle, or show all of it, perhaps `within` less, over a blurred copy of itself."""
     filled = ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
     if how == "crop":
         return filled
-    scale = min(size[0] / picture.width, size[1] / picture.height)
+    scale = min(room / side for room, side in zip(within or size, picture.size, strict=True))
     width, height = (max(1, round(side * scale)) for side in picture.size)
     padded = filled.filter(ImageFilter.GaussianBlur(max(size) / 20))
     whole = picture.resize((width, height), Image.Resampling.LANCZOS)
@@ -78,6 +78,17 @@ def encode(picture: Image.Image, format: Literal["PNG", "JPEG"] = "PNG") -> byte
     encoded = io.BytesIO()
     picture.save(encoded, format, compress_level=1, quality=85)
     return encoded.getvalue()
+
+
+def is_picture(path: Path) -> bool:
+    """By its first bytes. It may yet be damaged, or too large."""
+    try:
+        with Image.open(path, formats=FORMATS):
+            return True
+    except UnidentifiedImageError:
+        return False
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return True
 
 
 def is_png(data: bytes) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -40,7 +41,12 @@ class Excerpt:
 
 
 def examine(path: Path) -> Findings:
-    """Refuses a clip that cannot be cloned. This blocks."""
+    """Refuses a clip that cannot be cloned. This blocks. It is remembered, as a form asks at each save."""
+    return _examine(path, path.stat().st_mtime_ns if path.exists() else None)
+
+
+@lru_cache(maxsize=64)
+def _examine(path: Path, _modified: int | None) -> Findings:
     samples = _read(path)
     if len(samples) < SHORTEST * RATE:
         raise Refused(f"{path.name} is too short to clone, at {len(samples) / RATE:.1f} s; {_CURE}.")

@@ -11,9 +11,7 @@ function found(texts, phrase, wholeWords = true) {
 }
 
 function replaced(texts, phrase, replacement) {
-  const cues = cuesOf(texts);
-  Cues.replace(cues, Cues.pattern(phrase, true), replacement);
-  return cues.map(({ text }) => text);
+  return Cues.replaced(cuesOf(texts), Cues.pattern(phrase, true), replacement).map(({ text }) => text);
 }
 
 test("a time is shown to the millisecond, with hours only where it has them", () => {
@@ -70,7 +68,21 @@ test("replace keeps a break inside a match, at a space or else at the end", () =
   assert.deepEqual(replaced(["I am Mary", "Ann Lee."], "Mary Ann", "Mia Jo"), ["I am Mia", "Jo Lee."]);
   assert.deepEqual(replaced(["I am Mary", "Ann Lee."], "Mary Ann", "Marian"), ["I am Marian", "Lee."]);
   assert.deepEqual(replaced(["I am Mary\nAnn Lee."], "Mary Ann", "Marian"), ["I am Marian\nLee."]);
-  assert.deepEqual(replaced(["a", "b", "c d"], "a b c", "x"), ["x", "", "d"]);
+  assert.deepEqual(replaced(["a", "b", "c d"], "a b c", "x"), ["x", "d"]);
+});
+
+test("replace leaves no punctuation stranded after a break", () => {
+  assert.deepEqual(replaced(["Hi Shiv\nOn. Bye"], "Shiv On", "Siobhán"), ["Hi Siobhán.\nBye"]);
+  assert.deepEqual(replaced(["Hi Shiv", "On, and all"], "Shiv On", "Siobhán"), ["Hi Siobhán,", "and all"]);
+  assert.deepEqual(replaced(["Hi Shiv", "On."], "Shiv On", "Jo Ann"), ["Hi Jo", "Ann."]);
+  assert.deepEqual(replaced(["Wait!!"], "!", "?"), ["Wait??"]);
+});
+
+test("two lists differ between their common start and their common end", () => {
+  const [a, b, c] = cuesOf(["a", "b", "c"]);
+  assert.deepEqual(Cues.difference([a, b, c], [a, c]), { at: 1, removed: 1, added: 0 });
+  assert.deepEqual(Cues.difference([a, c], [b, b, c]), { at: 0, removed: 1, added: 2 });
+  assert.deepEqual(Cues.difference([a], [a]), { at: 1, removed: 0, added: 0 });
 });
 
 test("replacing with nothing leaves no stray spaces", () => {
@@ -85,11 +97,15 @@ test("split shares the time out as the cursor does the text", () => {
   assert.deepEqual(Cues.split(cue(10, 20, "ab cdefghi"), 2), [cue(10, 12, "ab"), cue(12, 20, "cdefghi")]);
 });
 
-test("with the cursor at an end, split goes between the lines or at the space after the middle", () => {
+test("with the cursor at an end, split goes between the lines or near the middle", () => {
   assert.deepEqual(Cues.split(cue(0, 1, "a\nb c d"), 0), [cue(0, 0.143, "a"), cue(0.143, 1, "b c d")]);
   assert.deepEqual(Cues.split(cue(0, 10, "a bcdef gh"), 10), [cue(0, 7, "a bcdef"), cue(7, 10, "gh")]);
   assert.deepEqual(Cues.split(cue(0, 4, "北京工作"), 0), [cue(0, 2, "北京"), cue(2, 4, "工作")]);
-  assert.deepEqual(Cues.split(cue(2, 4), 0), [cue(2, 3), cue(3, 4)]);
+});
+
+test("split never cuts a word", () => {
+  assert.deepEqual(Cues.split(cue(0, 1, "Hello there"), 3).map(({ text }) => text), ["Hello", "there"]);
+  for (const text of ["", "Hello.", "well-known", " Привет "]) assert.equal(Cues.canSplit(cue(0, 1, text)), false, text);
 });
 
 test("merge gives each cue one line, and lasts to the later end", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { edits, gapBefore, labelOf, toggled } from "../../assets/js/takes.js";
+import { gapBefore, labelOf, toggled } from "../../assets/js/takes.js";
 
 test("a press pauses the preview, even between takes", () => {
   assert.equal(toggled("playing", 1, false), "paused");
@@ -21,14 +21,4 @@ test("the script's pause comes before every take but the first", () => {
 test("a take is labelled with its speaker, if it has one", () => {
   assert.equal(labelOf({ speaker: "Anna", text: "Hello." }), "Anna: Hello.");
   assert.equal(labelOf({ speaker: "", text: "Hello." }), "Hello.");
-});
-
-test("an edit holds the retaken line and every line that was typed in", () => {
-  const lines = [
-    { number: "1", text: "One.", typed: "One." },
-    { number: "2", text: "Two.", typed: "Too." },
-    { number: "3", text: "Three.", typed: "Three." },
-  ];
-  assert.deepEqual(edits(lines, "3"), { 2: "Too.", 3: "Three." });
-  assert.deepEqual(edits(lines), { 2: "Too." });
 });

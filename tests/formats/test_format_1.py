@@ -16,19 +16,18 @@ from pydantic_core import to_jsonable_python
 
 from backend.features.clip.result import STRIP, read_strip
 from backend.features.speech.library import Library
-from backend.features.speech.request import revise
 from backend.features.speech.result import REPORT, read_report
 from backend.features.tasks import TASKS
-from backend.features.transcription.captioning import Edit, edited
 from backend.features.visual import parameters
 from backend.jobs import store
 from backend.jobs.job import State
 from backend.media.captions.document import DOCUMENTS, read_documents
-from backend.media.transcript import Segment
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from tests.support.speech import done
 from tests.support.vllm_stand_in import stand_in
+from ui.page.layout import TABS
+from ui.page.tab import Press
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 KEEPS_NO_TURN = {"Expansion", "Completion", "Question", "ReferenceRequest"}
@@ -146,14 +145,41 @@ def test_jobs_run_again_and_go_on_at_todays_address(data, server):
             assert studio.wait(studio.rerun(earlier.id, LOCAL).id, LOCAL).result == earlier.result
 
 
+def on_its_tab(studio, job):
+    """With the draft that opening it gives."""
+    tab = TABS[job.tab](studio, LOCAL, job.project)
+    tab.project.settle()
+    return tab
+
+
+def remade(tab, **fields):
+    tab.project.save(tab.form.changed(fields))
+    _, project = tab.remake(Press()).opens
+    return tab.studio.wait(tab.studio.projects.versions(LOCAL, project)[0].id, LOCAL)
+
+
+def test_each_old_job_is_a_card_that_opens_whole(data, server):
+    with opened(data, server.url) as studio:
+        jobs = studio.jobs(LOCAL)
+        cards = studio.projects.cards(LOCAL, "", 50)
+        assert [(card.project.title, card.versions) for card in cards] == [(job.title, 1) for job in jobs]
+        for job in (job for job in jobs if job.tab):
+            tab = on_its_tab(studio, job)
+            assert tab.parts()
+            assert bool(tab.result() or tab.form.fields.get("sheets")) == bool(job.result)
+            if job.kind in ("Generation", "PanZoom", "NarratedClip", "SpeechRequest", "Transcription"):
+                assert (tab.request().kind, tab.request().title) == (job.kind, job.title)
+
+
 def test_old_speech_and_captions_can_be_edited(data, server):
     with opened(data, server.url) as studio:
-        speech, heard = first(studio, "SpeechRequest", State.CANCELLED), first(studio, "Transcription")
-        done(studio, revise(studio.registry, speech.request, 2, "Goodbye."), after=speech.id)
+        voice = on_its_tab(studio, first(studio, "SpeechRequest", State.CANCELLED))
+        script = voice.form.script.replace(voice.request().lines[1].text, "Goodbye.")
+        assert remade(voice, script=script).state is State.DONE
         assert [json.loads(body)["input"] for _, body in server.asked] == ["Goodbye."]
-        edit = Edit((Segment(0, 1, "Hello."),))
-        request = edited(heard.request, [edit], lambda name: studio.file(heard.id, name, LOCAL))
-        assert done(studio, request).result.text == "Hello."
+        heard = on_its_tab(studio, first(studio, "Transcription"))
+        sheet = heard.form.fields["sheets"][0] | {"cues": [{"start": 0, "end": 1, "text": "Hello."}]}
+        assert remade(heard, sheets=[sheet]).result.text == "Hello."
 
 
 def test_a_migration_that_is_cut_off_leaves_format_1_whole(data, monkeypatch):

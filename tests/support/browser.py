@@ -10,20 +10,67 @@ from tests.support.programs import missing
 DESKTOP = {"viewport": {"width": 1280, "height": 900}, "reduced_motion": "reduce"}
 
 
+def _program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or missing(f"{names[0]} on PATH")
+
+
+def launch_chromium(playwright):
+    flags = [
+        "--disable-quic",
+        "--disable-gpu",
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+    ]
+    program = _program("chromium", "chromium-browser", "google-chrome")
+    return playwright.chromium.launch(executable_path=program, args=flags)
+
+
+def launch_firefox(playwright):
+    """The system's own, over WebDriver BiDi. It looks up no name, and so calls no other host."""
+    program, offline = _program("firefox-esr", "firefox"), {"network.dns.disabled": True}
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=offline
+    )
+
+
 @contextmanager
 def chromium():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        missing("Chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic", "--disable-gpu"])
+        yield launch_chromium(playwright)
 
 
 def open_tab(page, app, label):
     """Loads the page and returns that tab's panel."""
     page.goto(app.url)
     page.get_by_role("tab", name=label, exact=True).click()
-    return page.locator("#tabs > [role=tabpanel]:visible")
+    panel = page.locator("#tabs > [role=tabpanel]:visible")
+    wait_until_saved(panel)
+    return panel
+
+
+def open_new(page, app, label):
+    """With a blank form, whatever earlier tests have left."""
+    panel = open_tab(page, app, label)
+    if (new := panel.get_by_role("button", name="New", exact=True)).is_visible():
+        new.click()
+        expect(panel.locator(".project-title")).to_be_empty()
+    return panel
+
+
+def wait_until_saved(panel):
+    expect(panel.locator("quartet-tab[data-saved]")).to_be_attached()
+
+
+def press(panel, name):
+    panel.get_by_role("button", name=name, exact=True).click()
+
+
+def unfold(panel, section):
+    panel.locator("details:not([open]) > summary:visible", has_text=section).click()
+
+
+def card(page, title):
+    return page.locator(".card", has=page.get_by_role("heading", name=title)).first
 
 
 def wait_until_done(panel, seconds=600):

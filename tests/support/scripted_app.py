@@ -17,27 +17,51 @@ COMMAND = [
 ]
 
 
-def build_tab(page):
-    import gradio as gr
-
-    from ui.page.job_view import JobView
+def scripted_tab():
+    from ui.page.form import Form
+    from ui.page.tab import Reply, Tab, action
+    from ui.page.templates import macros
 
     stall = float(os.environ.get("SCRIPTED_STALL_SECONDS", 300))
     model = scripted.scripted_model(Path("model").absolute(), slots=2, stall_seconds=stall)
-    steps, file, run = gr.Textbox(label="Steps"), gr.File(label="File"), gr.Button("Run")
 
-    def make_request(values, owner):
-        if not values[steps]:
-            raise Refused("There are no steps; type one.")
-        return scripted.Scripted(model, tuple(values[steps].split(", ")), values[file] and Path(values[file]))
+    class Steps(Form, frozen=True):
+        steps: str = ""
+        file: str = ""
 
-    JobView(page, "scripted", empty="Nothing yet.").run_on(run, {steps, file}, make_request)
+        @property
+        def title(self):
+            return self.steps
+
+    class ScriptedTab(Tab):
+        name, label, form_type = "scripted", "Scripted", Steps
+
+        @classmethod
+        def html(cls, studio):
+            fields = macros("fields")
+            controls = (
+                fields.text("steps", "Steps") + fields.upload("open_file", "File") + fields.primary("Run")
+            )
+            return f'<div class="controls">{controls}</div>{macros("job").view("Nothing yet.")}'
+
+        def request(self):
+            if not self.form.steps:
+                raise Refused("There are no steps; type one.")
+            file = self.project.file(self.form.file) if self.form.file else None
+            return scripted.Scripted(model, tuple(self.form.steps.split(", ")), file)
+
+        @action
+        def open_file(self, press):
+            return Reply({"file": press.only_file})
+
+    return ScriptedTab
 
 
 def main():
     os.environ["GRADIO_TEMP_DIR"] = str(Path(os.environ["QUARTET_DATA_DIR"], "uploads").resolve())
     from ui.page import layout
 
-    layout.TABS = {"scripted": ("Scripted", build_tab)}
+    layout.TABS.clear()
+    layout.TABS["scripted"] = scripted_tab()
     TASKS.update(scripted.TASKS)
     cli.main()

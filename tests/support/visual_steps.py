@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import wait_until_done
+from tests.support.browser import unfold, wait_until_done
 
 _DROP = """(target, [name, bytes]) => {
     const dataTransfer = new DataTransfer();
@@ -16,14 +16,13 @@ def field(panel, label):
 
 
 def choose(panel, label, option):
-    field(panel, label).click()
-    panel.page.get_by_role("option", name=option, exact=True).click()
+    field(panel, label).select_option(label=option)
 
 
 def describe(panel, prompt, size, steps):
     field(panel, "Prompt").fill(prompt)
     for section in ("Look and caption", "Seed and sampling", "Exact size"):
-        panel.get_by_role("button", name=section).click()
+        unfold(panel, section)
     panel.get_by_placeholder("Width x height").fill(size)
     field(panel, "Steps").fill(str(steps))
 
@@ -39,10 +38,9 @@ def drop(panel, path):
 
 
 def press_and_wait(panel, button, seconds=300):
-    """An earlier job may still be in view, so this waits for a link to another."""
-    links = panel.locator(".job-result a.download")
-    earlier = links.first.get_attribute("href") if links.count() else "none"
-    panel.get_by_role("button", name=button).click()
-    fresh = panel.locator(f'.job-result:not(:has(a[href="{earlier}"])) a.download, .problem')
-    expect(fresh.first).to_be_visible(timeout=seconds * 1000)
+    """An earlier job may still be in view, so this waits for another."""
+    status = panel.locator(".status")
+    earlier = status.get_attribute("data-job") if status.count() else "none"
+    panel.get_by_role("button", name=button, exact=True).click()
+    expect(panel.locator(f'.status:not([data-job="{earlier}"]), .problem').first).to_be_visible()
     wait_until_done(panel, seconds)

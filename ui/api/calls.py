@@ -1,22 +1,24 @@
 """What the routes share: a job that ends with its caller, bodies within limits, and OpenAI's errors."""
 
 import asyncio
+import inspect
 import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from gradio.route_utils import get_root_url
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
-from backend.errors import Busy, ModelError, NotFound, QuartetError, Refused, refusing_if_disk_full
+from backend.errors import Busy, Conflict, ModelError, NotFound, QuartetError, Refused, refusing_if_disk_full
 from backend.features.prompts.caller import Caller
 from backend.jobs.job import Job, State
 from backend.json_text import load_json
@@ -32,18 +34,22 @@ _JSON_GB = 0.1  # it is parsed in memory
 _ERRORS = {
     Refused: (400, "invalid_request_error", None),
     NotFound: (404, "invalid_request_error", "not_found"),
+    Conflict: (409, "invalid_request_error", "conflict"),
     Busy: (429, "rate_limit_error", "rate_limit_exceeded"),
 }
 
 _log = logging.getLogger(__name__)
 
 
-def answering(handler: Handler) -> Handler:
+def answering(handler: Callable[[Request], Any]) -> Handler:
+    """A plain function runs in a thread."""
+
     @wraps(handler)
     async def answer(call: Request) -> Response:
         try:
             with refusing_if_disk_full():
-                return await handler(call)
+                is_async = inspect.iscoroutinefunction(handler)
+                return cast(Response, await (handler(call) if is_async else run_in_threadpool(handler, call)))
         except QuartetError as error:
             return error_response(error)
         except ClientDisconnect:
@@ -75,9 +81,9 @@ def caller_of(studio: Studio, call: Any) -> Iterator[Caller]:
 
 
 @asynccontextmanager
-async def attached(studio: Studio, request: Any, call: Any) -> AsyncIterator[Job]:
+async def attached(studio: Studio, request: Any, call: Any, tab: str = "") -> AsyncIterator[Job]:
     """A job that is deleted on the way out, also when the caller hangs up."""
-    job = await asyncio.to_thread(studio.submit, request, owner_of(call), attached=True)
+    job = await asyncio.to_thread(studio.submit, request, owner_of(call), tab=tab, attached=True)
     try:
         yield job
     finally:
@@ -120,8 +126,8 @@ def address_of(job: Job, name: str, call: Request) -> str:
     return f"{get_root_url(call, call.scope['path'], None)}/{result_url(job, name)}"
 
 
-async def json_of(call: Request, settings: Settings) -> Any:
-    body = await _within(min(settings.max_upload_gb, _JSON_GB), call).body()
+async def json_of(call: Request, settings: Settings, gigabytes: float | None = None) -> Any:
+    body = await _within(gigabytes or min(settings.max_upload_gb, _JSON_GB), call).body()
     try:
         return await asyncio.to_thread(load_json, body)
     except json.JSONDecodeError as error:
@@ -129,8 +135,8 @@ async def json_of(call: Request, settings: Settings) -> Any:
         raise Refused(f"The body is not valid JSON at {where} ({error.msg}); send one JSON value.") from error
 
 
-async def object_of(call: Request, settings: Settings) -> dict[str, Any]:
-    if not isinstance(body := await json_of(call, settings), dict):
+async def object_of(call: Request, settings: Settings, gigabytes: float | None = None) -> dict[str, Any]:
+    if not isinstance(body := await json_of(call, settings, gigabytes), dict):
         raise Refused("The body is not a JSON object; send the fields inside { and }.")
     return body
 

@@ -36,8 +36,10 @@ class LoginMiddleware:
 
         if reason := objection(request, self._allowed_hosts, is_open=not self._visitors.are_told_apart):
             answer = refusal(403, reason)
-        elif self._visitors.login and (request.method, scope["path"]) == ("POST", "/login"):
-            answer = await self._log_in(request, owner)
+        elif self._visitors.are_told_apart and (request.method, scope["path"]) == ("POST", "/login"):
+            answer = await self._log_in(request, owner, admitted)
+        elif (request.method, scope["path"]) == ("POST", "/logout"):
+            answer = JSONResponse({}, headers={"set-cookie": self._cookie(request, None)})
         elif self._visitors.login and not admitted:
             wanted = "This studio needs a login; sign in on its page, and use the API key shown there."
             answer = _login_page("") if _wants_page(request) else refusal(401, wanted)
@@ -46,14 +48,20 @@ class LoginMiddleware:
             return await self._app(scope, receive, send if owner else self._with_cookie(request, send))
         await answer(scope, receive, send)
 
-    async def _log_in(self, request: Request, owner: str | None) -> Response:
+    async def _log_in(self, request: Request, owner: str | None, admitted: bool) -> Response:
+        """With the password, with the key of one's work in another browser, or with both."""
         async with request.form(max_files=0, max_fields=8, max_part_size=4096) as form:
             user, password = str(form.get("username", "")), str(form.get("password", ""))
+            key = str(form.get("key", "")).strip()
         # Wrong guesses take a second each, however many come at once.
         async with self._guessing:
-            if not self._visitors.admits(user, password):
-                await asyncio.sleep(1)
+            wrong = ""
+            if key and not (owner := self._visitors.read(key)[0]):
+                wrong = "That is not a key of this studio; copy the whole of it again."
+            elif self._visitors.login and not ((key and admitted) or self._visitors.admits(user, password)):
                 wrong = "That user or password is wrong; ask the host for the current one."
+            if wrong:
+                await asyncio.sleep(1)
                 return _login_page(wrong) if _wants_page(request) else refusal(401, wrong)
         owner = owner or self._visitors.newcomer()
         for_programs = {"success": True, "api_key": self._visitors.token(owner)}
@@ -70,11 +78,13 @@ class LoginMiddleware:
 
         return sending
 
-    def _cookie(self, request: Request, owner: str) -> str:
+    def _cookie(self, request: Request, owner: str | None) -> str:
+        """Without an owner, it removes the cookie."""
         secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
         # Partitioned keeps a visitor known inside another site's frame, as on a Space.
         reach = "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"
-        return f"{COOKIE}={self._visitors.token(owner)}; Path=/; Max-Age={YEAR}; HttpOnly; {reach}"
+        token, seconds = (self._visitors.token(owner), YEAR) if owner else ("", 0)
+        return f"{COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; {reach}"
 
 
 def refusal(status: int, message: str) -> Response:

@@ -2,17 +2,21 @@
 
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-import gradio as gr
 from starlette.middleware import Middleware
+from starlette.routing import Route
 
 from backend.errors import Refused
 from backend.studio import Studio
 from ui import api
-from ui.assets import ASSETS, EXAMPLES
-from ui.page import js
+from ui.assets import ASSETS
+from ui.page import modules
+from ui.page.events import Events
 from ui.page.layout import build_page
+from ui.page.library import LibraryRoutes
+from ui.page.routes import DraftRoutes
 from ui.page.theme import THEME
 from ui.web import routes
 from ui.web.gradio_guard import GradioGuard
@@ -21,49 +25,12 @@ from ui.web.upload_meter import UploadMeter
 from ui.web.uploads import Uploads
 from ui.web.visitors import Visitors
 
-UPLOAD_HOURS = 24  # how long a form keeps a file that no job has taken
+UPLOAD_HOURS = 24  # how long a file that gradio_client has sent is kept
 
 
 def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tuple[str, str] | None) -> None:
     settings = studio.settings
-    visitors = Visitors(studio.data.secret(), login, settings.public)
-    uploads = Uploads(settings.uploads_dir)
-    studio.disk.uploads_of = uploads.folders_of
-    gr.set_static_paths([EXAMPLES])
-    blocks = build_page(studio, visitors, uploads)
-    uploads.share_all()
-    # Ours is the only queue: Gradio's must hold nothing back.
-    blocks.queue(default_concurrency_limit=None)
-    studio.resume()  # before anybody can ask about a job, or send one
-    try:
-        _, address, link = blocks.launch(
-            server_name=host,
-            server_port=port,
-            share=share,
-            prevent_thread_lock=True,
-            quiet=True,
-            app_kwargs={
-                "routes": [*routes.routes(studio), *api.routes(studio), *js.routes()],
-                "middleware": [
-                    Middleware(LoginMiddleware, visitors, settings.allowed_hosts),
-                    Middleware(UploadMeter, studio),
-                    Middleware(GradioGuard, uploads),
-                ],
-            },
-            max_file_size=int(settings.max_upload_gb * 1e9),
-            theme=THEME,
-            css_paths=sorted(ASSETS.glob("*.css")),
-            head=js.HEAD,
-            favicon_path=ASSETS / "icon.svg",
-            footer_links=[],
-            ssr_mode=False,
-            run_history=False,
-            enable_monitoring=False,
-            mcp_server=False,
-        )
-    except OSError as error:
-        raise Refused(f"Cannot listen on {host}:{port}; choose another --port, or check --host.") from error
-    try:
+    with serving(studio, host, port, share=share, login=login) as (address, link, uploads):
         with suppress(OSError):  # a full disk
             studio.data.announce(address)
         print(f"Quartet is at {address}" + (f" and {link}" if link else ""), flush=True)
@@ -76,5 +43,58 @@ def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tupl
             except Exception:
                 logging.getLogger("backend").exception("housekeeping failed, and will try again")
             time.sleep(60)
+
+
+@contextmanager
+def serving(
+    studio: Studio, host: str, port: int, *, share: bool, login: tuple[str, str] | None
+) -> Iterator[tuple[str, str | None, Uploads]]:
+    """Gives the address, and the share link."""
+    settings = studio.settings
+    visitors = Visitors(studio.data.secret(), login, settings.public)
+    uploads = Uploads(settings.uploads_dir)
+    studio.disk.uploads_of = uploads.folders_of
+    blocks, events = build_page(studio, visitors), Events(studio)
+    # Ours is the only queue: Gradio's must hold nothing back.
+    blocks.queue(default_concurrency_limit=None)
+    studio.resume()  # before anybody can ask about a job, or send one
+    try:
+        _, address, link = blocks.launch(
+            server_name=host,
+            server_port=port,
+            share=share,
+            prevent_thread_lock=True,
+            quiet=True,
+            app_kwargs={
+                "routes": [
+                    *routes.routes(studio),
+                    *api.routes(studio),
+                    *modules.routes(),
+                    Route("/page/events", events.stream),
+                    *LibraryRoutes(studio, visitors, uploads).routes(),
+                    *DraftRoutes(studio).routes(),
+                ],
+                "middleware": [
+                    Middleware(LoginMiddleware, visitors, settings.allowed_hosts),
+                    Middleware(UploadMeter, studio),
+                    Middleware(GradioGuard, uploads),
+                ],
+            },
+            max_file_size=int(settings.max_upload_gb * 1e9),
+            theme=THEME,
+            css_paths=sorted(ASSETS.glob("*.css")),
+            head=modules.HEAD,
+            favicon_path=ASSETS / "icon.svg",
+            footer_links=[],
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            mcp_server=False,
+        )
+    except OSError as error:
+        raise Refused(f"Cannot listen on {host}:{port}; choose another --port, or check --host.") from error
+    try:
+        yield address, link, uploads
     finally:
+        events.close()
         blocks.close(verbose=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from backend.errors import Refused
-from backend.features.speech.script import Line, parse_script
+from backend.features.speech.script import Line, parse_script, pause_mark
 from backend.features.speech.sentences import expected_seconds
 from backend.media.pan_zoom import Move
 from backend.media.pictures import Fit
@@ -47,8 +47,8 @@ def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
     elif len(paragraphs) >= len(pictures):
         parts = paragraphs
     else:
-        sentences = [_with_pause(line) for line in parsed.lines]
-        sentences[-1] += f" [pause {parsed.closing_pause:g}s]" * bool(parsed.closing_pause)
+        sentences = [line.with_pause for line in parsed.lines]
+        sentences[-1] += f" {pause_mark(parsed.closing_pause)}" * bool(parsed.closing_pause)
         parts = _shared_out(sentences, len(pictures))
     check_count(len(parts))
     return tuple(
@@ -57,16 +57,14 @@ def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
     )
 
 
-def arrange(panels: Sequence[Panel], script: str, photos: Sequence[Path]) -> tuple[Panel, ...]:
-    """With new photos placed, and the script laid out unless a shot already has words."""
-    written = "\n\n".join(" ".join(panel.words.split()) for panel in panels).strip()
-    typed = "" if written else script
-    check_count(max(len(panels), len(photos)))
-    if photos and not any(panel.photo or panel.prompt for panel in panels):  # the first are dealt out
-        panels, typed = [Panel(photo=photo) for photo in photos], written or typed
-    else:
-        panels = _with_photos(panels, photos)
-    return lay_out(typed, panels) if typed.strip() else tuple(panels)
+def arrange(panels: Sequence[Panel], script: str) -> tuple[Panel, ...]:
+    """The script is laid out over the shots, or follows them if they have words of their own."""
+    check_count(len(panels))
+    if not script.strip():
+        return tuple(panels)
+    return (
+        (*panels, *lay_out(script, [])) if any(panel.words for panel in panels) else lay_out(script, panels)
+    )
 
 
 def check_count(shots: int) -> None:
@@ -76,24 +74,10 @@ def check_count(shots: int) -> None:
         )
 
 
-def _with_photos(panels: Sequence[Panel], photos: Sequence[Path]) -> list[Panel]:
-    """They fill the shots that have nothing to show, and then become new ones."""
-    left = list(photos)
-    filled = [
-        replace(panel, photo=left.pop(0)) if left and not (panel.photo or panel.prompt) else panel
-        for panel in panels
-    ]
-    return filled + [Panel(photo=photo) for photo in left]
-
-
 def _paragraphs(rows: list[str], lines: Sequence[Line]) -> list[str]:
     """The script's rows, with those that an editor wrapped joined again."""
     starts = sorted({line.row - 1 for line in lines})
     return [join_lines(rows[start:end]) for start, end in pairwise([0, *starts[1:], len(rows)])]
-
-
-def _with_pause(line: Line) -> str:
-    return f"[pause {line.pause:g}s] {line.text}" if line.scripted_pause else line.text
 
 
 def _shared_out(sentences: list[str], count: int) -> list[str]:

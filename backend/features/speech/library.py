@@ -10,16 +10,14 @@ import hashlib
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from itertools import cycle
 from pathlib import Path
 
 from filelock import FileLock
 
 from backend.errors import Refused, refusing_if_disk_full
 from backend.features.speech.embedding import check_embedding
-from backend.features.speech.script import NARRATOR, fold
+from backend.features.speech.script import fold
 from backend.features.speech.sentences import clean
 from backend.features.speech.voice import Sample, Voice, cloned_voice, make_sample, stock_voice
 from backend.features.speech.voice_file import Record, pack, parse_record, unpack
@@ -68,23 +66,6 @@ class Library:
             record.version, self.clip(record), record.transcript, record.embedding, record.warnings
         )
         return cloned_voice(registry, sample, record.name)
-
-    def cast(
-        self, speakers: Iterable[str], picked: Mapping[str, str], also: Iterable[str] = ()
-    ) -> dict[str, str]:
-        """Each speaker's voice: the one picked, else a saved voice of that name, else the next stock voice.
-
-        `picked` is by folded name, and counts only if that voice still exists or is among `also`.
-        """
-        names = [*(record.name for record in self.records()), *STOCK.featured, *also]
-        by_name = {fold(name): name for name in names}
-        named = (speaker for speaker in speakers if speaker != NARRATOR)
-        return {
-            speaker: pick
-            if (pick := picked.get(fold(speaker), "")) in names
-            else by_name.get(fold(speaker), stock)
-            for speaker, stock in zip(named, cycle(STOCK.featured))
-        }
 
     def clip(self, record: Record) -> Path | None:
         return None if record.embedding else self._samples / record.version / "clip.flac"

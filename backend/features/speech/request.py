@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+from backend.engine.model import Model
 from backend.errors import Refused
 from backend.features.speech import podcast
 from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script
-from backend.features.speech.sentences import clean
 from backend.features.speech.style import style_notes
 from backend.features.speech.voice import Voice, stock_voice
 from backend.media.mix import FORMATS
@@ -51,9 +51,17 @@ class SpeechRequest:
         return " ".join(line.text for line in self.lines[:3])
 
     @property
+    def expected_seconds(self) -> float:
+        return Script(self.lines, self.closing_pause).seconds
+
+    @property
     def rate(self) -> int:
         """Samples a second: the best of its voices'."""
         return max(voice.can.rate for _, voice in self.cast)
+
+    def models(self, registry: Registry) -> list[Model]:
+        """Those that speak it and check it."""
+        return [*(voice.model for _, voice in self.cast), *([registry.listener()] * self.options.check)]
 
     def language(self, passage: Passage) -> str:
         """A stock voice has one language. Clones speak English or Chinese."""
@@ -90,39 +98,10 @@ def audition_request(registry: Registry, voice: Voice) -> SpeechRequest:
     return speech_request(registry, AUDITION, voice, options=Options(check=False))
 
 
-def revise(registry: Registry, request: SpeechRequest, number: int, text: str | None = None) -> SpeechRequest:
-    """The same request with one line, counted from 1, reworded or else taken again."""
-    lines = request.lines
-    if not 1 <= number <= len(lines):
-        raise Refused(f"There is no line {number}; choose one from 1 to {len(lines)}.")
-    old = lines[number - 1]
-    new = [replace(old, retakes=old.retakes + 1)]
-    if text is not None and clean(text) != old.text:
-        check_size(len(text) + sum(len(line.text) for line in lines) - len(old.text), registry.settings)
-        new = _reworded(old, text, unused_repeat=max(line.repeat for line in lines) + 1)
-    passages: list[Passage] = []
-    for passage in request.passages:
-        revised = [each for line in passage for each in (new if line is old else [line])]
-        passages += _passages(revised, request.options)
-    revision = replace(request, passages=tuple(passages))
-    _check_length(Script(revision.lines), registry.settings)
-    return revision
-
-
-def in_format(request: SpeechRequest, format: str) -> SpeechRequest:
-    options = replace(request.options, format=format)
-    _check_options(options)
-    return replace(request, options=options)
-
-
-def _reworded(old: Line, text: str, unused_repeat: int) -> list[Line]:
-    first, *rest = parse_script(text, plain=True).lines
-    if not first.scripted_pause:
-        first = replace(first, pause=old.pause, scripted_pause=old.scripted_pause)
-    return [
-        replace(line, row=old.row, speaker=old.speaker, repeat=unused_repeat + line.repeat)
-        for line in (first, *rest)
-    ]
+def retaken(request: SpeechRequest, counts: Mapping[str, int]) -> SpeechRequest:
+    """`counts` says, by `Line.key`, how often a line has been asked for again."""
+    lines = (replace(line, retakes=counts.get(line.key, line.retakes)) for line in request.lines)
+    return replace(request, passages=_passages(lines, request.options))
 
 
 def _passages(lines: Iterable[Line], options: Options) -> tuple[Passage, ...]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import groupby, zip_longest
 from pathlib import Path
 
 from backend.errors import Refused
@@ -38,6 +39,15 @@ class Line:
     repeat: int = 0  # tells it from other lines with the same words, so that each has its own takes
     retakes: int = 0  # how often the user has asked for it again
 
+    @property
+    def key(self) -> str:
+        """The same while other lines are added and removed."""
+        return f"{self.repeat}:{self.text}"
+
+    @property
+    def with_pause(self) -> str:
+        return f"{pause_mark(self.pause)} {self.text}" if self.scripted_pause else self.text
+
 
 @dataclass(frozen=True)
 class Script:
@@ -59,6 +69,21 @@ class _Paragraph:
     row: int
     speaker: str
     rows: list[str]
+    is_labelled: bool = False
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A paragraph, for editing line by line. Its label and its lines can take the place of its rows."""
+
+    rows: range  # of the text, from 0
+    label: str  # such as "Anna: "
+    passes_speaker_on: bool  # the next has no label, so this one's must stay even without words
+    lines: tuple[tuple[Line, str], ...]  # each with its words as they are typed, pauses and all
+
+
+def pause_mark(seconds: float) -> str:
+    return f"[pause {seconds:g}s]"
 
 
 def fold(name: str) -> str:
@@ -72,6 +97,42 @@ def read_script(path: Path) -> str:
 
 def parse_script(text: str, cast: Collection[str] = (), *, plain: bool = False) -> Script:
     """`cast` holds names known to be speakers. With `plain`, names are read aloud like any word."""
+    script = _script(_read(text, cast, plain))
+    if not script.lines:
+        raise Refused("There are no words to speak; type some text or open a script.")
+    return script
+
+
+def turns(text: str, *, plain: bool = False) -> list[Turn]:
+    paragraphs = _read(text, (), plain)
+    lines, found = iter(_script(paragraphs).lines), []
+    for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
+        typed: list[list[str]] = []
+        leading: list[str] = []
+        for piece in _pieces(paragraph):
+            if isinstance(piece, float):
+                (typed[-1] if typed else leading).append(pause_mark(piece))
+            else:
+                typed.append([piece] if typed else [*leading, piece])
+        rows = range(paragraph.row - 1, paragraph.row - 1 + len(paragraph.rows))
+        label = f"{paragraph.speaker}: " * paragraph.is_labelled
+        passes_on = bool(following and not following.is_labelled)
+        found.append(Turn(rows, label, passes_on, tuple((next(lines), " ".join(words)) for words in typed)))
+    return found
+
+
+def written(script: Script) -> str:
+    """A text that is read as these lines."""
+    rows = []
+    for _, group in groupby(script.lines, key=lambda line: line.row):
+        lines = list(group)
+        label = f"{lines[0].speaker}: " if lines[0].speaker else ""
+        rows.append(label + join_lines(line.with_pause for line in lines))
+    closing = f" {pause_mark(script.closing_pause)}" if script.closing_pause else ""
+    return ("\n\n" if NARRATOR in script.speakers else "\n").join(rows) + closing
+
+
+def _read(text: str, cast: Collection[str], plain: bool) -> list[_Paragraph]:
     if len(text) > MAX_CHARACTERS:
         raise Refused(f"The text is over {MAX_CHARACTERS:,} characters; split it into parts.")
     if "\0" in text:
@@ -81,10 +142,7 @@ def parse_script(text: str, cast: Collection[str] = (), *, plain: bool = False) 
     labels = [None if plain else _label(row, known) for row in rows]
     if not known and not _is_dialogue(rows, labels):
         labels = [None] * len(rows)
-    script = _script(_paragraphs(rows, labels))
-    if not script.lines:
-        raise Refused("There are no words to speak; type some text or open a script.")
-    return script
+    return _paragraphs(rows, labels)
 
 
 def _label(row: str, known: set[str]) -> tuple[str, str] | None:
@@ -111,7 +169,7 @@ def _paragraphs(rows: list[str], labels: list[tuple[str, str] | None]) -> list[_
     for number, (row, label) in enumerate(zip(rows, labels, strict=True), start=1):
         if label:
             speaker = spellings.setdefault(fold(label[0]), label[0])
-            paragraphs.append(_Paragraph(number, speaker, [label[1]]))
+            paragraphs.append(_Paragraph(number, speaker, [label[1]], is_labelled=True))
         elif _continues(above, row):
             paragraphs[-1].rows.append(row)
         elif row:

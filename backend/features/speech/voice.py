@@ -14,6 +14,7 @@ from backend.models.roles.speech import Embedding, SpeechFamily, SpeechModel
 from backend.settings import Settings
 
 STOCK_VOICES, DEFAULT_VOICE = STOCK.featured, STOCK.default  # the first with their labels
+UNSAVED_NAME = "Your clip"
 _MAX_TRANSCRIPT = 20_000  # characters
 _WHOLE_SECONDS = 30  # a longer clip is cut, and its transcript with it
 
@@ -105,7 +106,7 @@ def stock_voice(registry: Registry, name: str | None = None) -> Voice:
     return Voice(model.name, model)
 
 
-def cloned_voice(registry: Registry, sample: Sample, name: str = "Your clip") -> Voice:
+def cloned_voice(registry: Registry, sample: Sample, name: str = UNSAVED_NAME) -> Voice:
     model = registry.clone().required()
     if sample.embedding and not model.family.encoder:
         able = " or ".join(family.label for family in families_for("clone") if family.encoder)

@@ -1,6 +1,6 @@
 """A request to write captions that already exist: opened from a file, or edited. It needs no model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -9,18 +9,19 @@ from backend.errors import Refused
 from backend.features.transcription.options import OnVideo, Options, check_picture, language_code, style_name
 from backend.features.transcription.recording import Recording, recording
 from backend.features.transcription.request import Transcription, transcription
-from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.captions.document import read_documents
 from backend.media.captions.reader import MOST_CUES, read_captions
 from backend.media.captions.writers import tidy
 from backend.media.transcript import Segment, Transcript
 from backend.models.registry import Registry
+from backend.settings import Settings
 
 _LONGEST_CUE = 2000  # characters
 _LATEST = 100 * 3600
 
 
 @dataclass(frozen=True)
-class Draft:
+class Captions:
     """The captions of one recording."""
 
     name: str  # what its files are called
@@ -33,10 +34,11 @@ class Draft:
 @dataclass(frozen=True)
 class Captioning:
     kind: ClassVar = "Captioning"
-    drafts: tuple[Draft, ...]
+    drafts: tuple[Captions, ...]
     style: str
     playable: bool
     earlier: Path | None = None  # the documents that these are edits of, which know the words' times
+    gaps: tuple[str, ...] = ()  # what those lacked, which no edit makes good
 
     @property
     def title(self) -> str:
@@ -53,21 +55,24 @@ class Edit:
 
     cues: tuple[Segment, ...]
     on_video: OnVideo = ""
+    recording: Path | None = None
+    track: int | None = None  # from 1
+    player: Path | None = None
 
 
 def from_files(paths: Sequence[Path], options: Options, registry: Registry) -> Transcription | Captioning:
     """Captions among the files are opened; without any, the recordings are transcribed."""
-    return (_opened if any(map(_is_captions, paths)) else transcription)(paths, options, registry)
+    return (_opened if any(map(is_captions, paths)) else transcription)(paths, options, registry)
 
 
-def _is_captions(path: Path) -> bool:
+def is_captions(path: Path) -> bool:
     return path.suffix.lower() in (".srt", ".vtt")
 
 
 def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Captioning:
     """One SRT or VTT file, with or without its recording."""
-    files = [path for path in paths if _is_captions(path)]
-    others = [path for path in paths if not _is_captions(path)]
+    files = [path for path in paths if is_captions(path)]
+    others = [path for path in paths if not is_captions(path)]
     if len(files) != 1 or len(others) > 1:
         raise Refused("Captions open one file at a time; give one SRT or VTT, and at most one recording.")
     source = recording(others[0], registry.settings, options.track) if others else None
@@ -75,26 +80,26 @@ def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Capt
     cues = read_captions(files[0])
     duration = (source and source.seconds) or max(cue.end for cue in cues)
     transcript = Transcript(language_code(options.language), duration, cues)
-    draft = Draft(files[0].stem, transcript, source, options.on_video)
+    draft = Captions(files[0].stem, transcript, source, options.on_video)
     return Captioning((draft,), style_name(options.style), options.playable)
 
 
 def edited(
-    request: Transcription | Captioning, edits: Sequence[Edit], result: Callable[[str], Path]
+    documents: Path, edits: Sequence[Edit], style: str, gaps: Sequence[str], settings: Settings
 ) -> Captioning:
-    """`result` finds a file of `request`'s job by name. `edits` has one entry for each of its documents."""
-    documents = result(DOCUMENTS)
+    """`documents` is the file that an earlier job left for the editor. `edits` has an entry for each."""
     earlier = read_documents(documents)
     if len(edits) != len(earlier):
-        raise Refused("These edits belong to other captions; reload the page.")
+        raise Refused("These edits belong to other captions; open them again from the library.")
     drafts = []
     for document, edit in zip(earlier, edits, strict=True):
-        source = request.recordings[document.source]
+        source = recording(edit.recording, settings, edit.track) if edit.recording else None
         check_picture(source, edit.on_video)
         transcript = replace(document.transcript, segments=_in_order(edit.cues))
-        player = result(document.player) if document.player else None
-        drafts.append(Draft(document.name, transcript, source, edit.on_video, player))
-    return Captioning(tuple(drafts), request.style, request.playable, documents)
+        if edit.on_video and not transcript.segments:
+            raise Refused("There are no captions to put on the video; add one first.")
+        drafts.append(Captions(document.name, transcript, source, edit.on_video, edit.player))
+    return Captioning(tuple(drafts), style_name(style), True, documents, tuple(gaps))
 
 
 def _in_order(cues: Sequence[Segment]) -> tuple[Segment, ...]:

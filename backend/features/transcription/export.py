@@ -6,7 +6,7 @@ from pathlib import Path
 
 from backend.errors import Refused, is_disk_full
 from backend.features.file_names import file_stem
-from backend.features.transcription.captioning import Draft
+from backend.features.transcription.captioning import Captions
 from backend.features.transcription.recording import Recording
 from backend.files import link
 from backend.jobs.job import File, Part, Result
@@ -28,6 +28,7 @@ class Exporter:
     def __init__(self, work: Work, style: str, playable: bool) -> None:
         self._work, self._style, self._playable = work, style, playable
         self.notes: list[str] = []
+        self._gaps: list[str] = []
         self._documents: list[Document] = []
         self._texts: list[str] = []
         self._players: dict[int, str] = {}
@@ -35,7 +36,12 @@ class Exporter:
     def result(self) -> Result:
         names = (name for document in self._documents for name in document.files)
         files = tuple(File(name, _PARTS.get(Path(name).suffix, "video")) for name in names)
-        return Result(files, "\n".join(self._texts).strip(), tuple(self.notes))
+        return Result(files, "\n".join(self._texts).strip(), tuple(self.notes), tuple(self._gaps))
+
+    def lacks(self, *gaps: str) -> None:
+        """Says what is left out."""
+        self.notes += gaps
+        self._gaps += gaps
 
     def preview(self, unfinished: Transcript) -> None:
         self._work.publish(replace(self.result(), text=txt(unfinished).strip()))
@@ -58,7 +64,7 @@ class Exporter:
         except FfmpegError:
             self.notes.append(f"{recording.path.name} cannot be played here; the captions are not affected.")
 
-    async def add(self, number: int, draft: Draft) -> int:
+    async def add(self, number: int, draft: Captions) -> int:
         """Writes its text files, and returns its place among the documents."""
         stem = file_stem(draft.name, taken=[document.name for document in self._documents])
         transcript, media = draft.transcript, draft.recording and draft.recording.media
@@ -81,7 +87,7 @@ class Exporter:
         await self._publish()
         return len(self._documents) - 1
 
-    async def put_on_video(self, place: int, draft: Draft) -> None:
+    async def put_on_video(self, place: int, draft: Captions) -> None:
         document, recording = self._documents[place], draft.recording
         if not (draft.on_video and recording and document.transcript.segments):
             return

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from backend.errors import Refused
-from backend.features.transcription.captioning import Captioning, Draft
+from backend.features.transcription.captioning import Captioning, Captions
 from backend.features.transcription.export import Exporter
 from backend.features.transcription.options import OnVideo
 from backend.features.transcription.recognition import Recognition
@@ -27,14 +27,14 @@ _FIRST_SECONDS = 10  # a long recording opens with a short piece, so that text s
 
 async def transcribe(request: Transcription, work: Work) -> Result:
     exporter = Exporter(work, request.style, request.playable)
-    exporter.notes += request.skipped
+    exporter.lacks(*request.skipped)
     refusals = []
     for number in range(len(request.recordings)):
         try:
             await _transcribe_one(request, number, exporter, work)
         except Refused as refusal:  # it failed to decode, which is no reason to drop the others
             refusals.append(refusal)
-            exporter.notes.append(str(refusal))
+            exporter.lacks(str(refusal))
     if len(refusals) == len(request.recordings):
         raise refusals[0]
     return exporter.result()
@@ -58,7 +58,7 @@ async def _transcribe_one(request: Transcription, number: int, exporter: Exporte
             shape, [_joined(heard)] if heard else [], style_for(language, request.style)
         )
         transcript = Transcript(language, round(decoder.seconds, 3), cues)
-        draft = Draft(recording.path.stem, transcript, recording, on_video)
+        draft = Captions(recording.path.stem, transcript, recording, on_video)
         await exporter.put_on_video(await exporter.add(number, draft), draft)
 
     player = work.spawn(exporter.prepare_player(number, recording))
@@ -74,7 +74,7 @@ async def _transcribe_one(request: Transcription, number: int, exporter: Exporte
     except BaseException:
         await work.settle()
         if heard:
-            exporter.notes.append(f"{recording.path.name} is transcribed only up to {clock(heard[-1].end)}.")
+            exporter.lacks(f"{recording.path.name} is transcribed only up to {clock(heard[-1].end)}.")
             await export(on_video="")
         raise
     exporter.notes += _remarks(request, recognition.language, recording.path.name, heard, work)
@@ -109,6 +109,7 @@ def _remarks(request: Transcription, language: str, name: str, heard: list[Segme
 async def caption(request: Captioning, work: Work) -> Result:
     work.report("Writing the captions")
     exporter = Exporter(work, request.style, request.playable)
+    exporter.lacks(*request.gaps)
     drafts = await asyncio.to_thread(_timed, request)
     for number, draft in enumerate(drafts):
         if draft.recording:
@@ -120,7 +121,7 @@ async def caption(request: Captioning, work: Work) -> Result:
     return exporter.result()
 
 
-def _timed(request: Captioning) -> list[Draft]:
+def _timed(request: Captioning) -> list[Captions]:
     if not request.earlier:
         return list(request.drafts)
     return [

@@ -38,8 +38,14 @@ def read(path: Path) -> Parameters | None:
         raise Refused(f"Cannot open {path.name} ({error.strerror}); check the path.") from error
     except ValidationError as error:
         raise Refused(
-            f"{path.name} holds no Quartet settings; use a PNG or an MP4 just as it was downloaded."
+            f"{path.name} holds no Quartet settings; use a generated PNG or MP4 just as it was downloaded. "
+            "A narrated clip opens from the library."
         ) from error
+
+
+def has_settings(path: Path) -> bool:
+    tags = provenance.read(path)
+    return bool(tags and tags.settings)
 
 
 def options_in(path: Path) -> VisualOptions:

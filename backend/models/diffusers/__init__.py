@@ -14,7 +14,7 @@ FAMILY = VisualFamily(
     roles=("image",),
     # MIT-licensed and ungated; four steps, with guidance distilled in, so a step is one pass and not two.
     default="SimianLuo/LCM_Dreamshaper_v7",
-    download_gb=5.5,
+    download_gb=(("LCM_Dreamshaper", 5.5),),
     marks=(("model_index.json", "_class_name"),),
     is_generic=True,
     # Repositories also hold ONNX, half-precision and single-file copies, which we would never load.

@@ -8,6 +8,7 @@ FAMILY = SpeechFamily(
     label="Ming-omni-tts",
     roles=("clone",),
     default="inclusionAI/Ming-omni-tts-0.5B",
+    download_gb=(("0.5B", 3),),
     marks=(("config.json", "BailingMMNative"),),
     names=r"\bming",
     memory_gib=8,

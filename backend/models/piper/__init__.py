@@ -22,6 +22,7 @@ FAMILY = StockFamily(
     label="Piper",
     roles=("voice",),
     default="en_US-john-medium",
+    download_gb=(("-medium$", 0.06), ("-high$", 0.11)),
     featured={
         "en_US-john-medium": "John · US English",
         "en_US-ljspeech-medium": "Linda · US English",

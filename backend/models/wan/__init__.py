@@ -30,7 +30,7 @@ FAMILY = VisualFamily(
     label="Wan 2.2",
     roles=("video",),
     default="Wan-AI/Wan2.2-TI2V-5B-Diffusers",
-    download_gb=34,
+    download_gb=(("TI2V-5B", 34),),
     # Other Wans have the same class, but another grid, and they ignore a picture.
     marks=(("model_index.json", r'(?s)\A(?=.*"WanPipeline")(?=.*"expand_timesteps":\s*true)'),),
     names=r"wan.?2.?2.ti2v",

@@ -8,6 +8,7 @@ ON_VLLM = TranscriberFamily(
     label="Whisper",
     roles=("whisper", "listener"),
     default="openai/whisper-large-v3",  # not the turbo checkpoint, which was not trained to translate
+    download_gb=(("tiny", 0.15), ("base", 0.29), ("small", 1), ("turbo", 1.6), ("medium|large", 3.1)),
     marks=(("config.json", r'WhisperForConditionalGeneration|"model_type":\s*"whisper"'),),
     names="whisper",
     is_generic=True,

@@ -174,7 +174,7 @@ def test_place_counts_jobs_and_only_those_in_the_way():
     card.ask("z", STOCK)
     card.dispatch()
     second, third = card.ask("b", VIDEO), card.ask("c", VIDEO)
-    assert [card.policy.jobs_ahead(turn) for turn in (second, third)] == [1, 2]
+    assert [len(card.policy.turns_ahead(turn)) for turn in (second, third)] == [1, 2]
 
 
 asks = st.tuples(st.sampled_from("abcd"), st.sampled_from([VIDEO, SPEECH, WORDS, HUGE]), st.booleans())

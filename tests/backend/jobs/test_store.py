@@ -127,8 +127,8 @@ def test_after_kill_9_jobs_go_on_from_their_finished_turns_and_no_process_is_lef
         kill(app)
     with serving(data, command=scripted_app.main) as app:
         visitor = Visitor(app.url)
-        visitor.job_id = visitor.job_ids()[1]
-        assert "Quartet stopped twice in the middle of this job" in visitor.status()
+        interrupted = visitor.http.get(f"/v1/jobs/{visitor.job_ids()[1]}")
+        assert "Quartet stopped twice in the middle of this job" in interrupted.text
         visitor.submit("last")
         eventually(lambda: visitor.state() == "done")
         app.process.terminate()

@@ -7,26 +7,22 @@ from playwright.sync_api import expect
 
 from backend.media.captions.reader import read_captions
 from benchmarks.recorded_speech import plain_words
-from tests.support.browser import download, open_tab, wait_until_done
+from tests.support.browser import card, download, open_new, press, wait_until_done, wait_until_saved
 from tests.support.transcription import caption_file, made, picture, soft_track
 
 MARKUP = '<img src=x onerror="window.ran=1"> --> <b>b</b> {\\an8}'
 
 
 def opened(page, app, *files):
-    panel = open_tab(page, app, "Transcription")
+    panel = open_new(page, app, "Transcription")
     panel.locator("input[type=file]").first.set_input_files(files)
-    expect(panel.locator(".file-preview .file")).to_have_count(len(files))
+    expect(panel.locator(".files li")).to_have_count(len(files))
     panel.locator("button.primary").click()
     return panel
 
 
 def caption(panel, number, field="text"):
     return panel.locator(".cue").nth(number).locator(f"[name={field}]")
-
-
-def press(panel, name):
-    panel.get_by_role("button", name=name, exact=True).click()
 
 
 def export(panel, label, folder):
@@ -69,7 +65,7 @@ def test_a_name_is_corrected_in_700_cues_and_goes_on_the_video(page, app, tmp_pa
 
     panel.get_by_label("Find", exact=True).fill("Ann Lee")
     expect(panel.locator(".captions-count")).to_have_text("698 found, and 1 inside other words")
-    panel.get_by_label("Replace with").fill("Anne $& Li")
+    panel.get_by_label("Replace with").press_sequentially("Anne $& Li")
     press(panel, "Replace all")
     expect(panel.locator(".captions-count")).to_have_text("Replaced 698 in 699 captions")
 
@@ -79,9 +75,11 @@ def test_a_name_is_corrected_in_700_cues_and_goes_on_the_video(page, app, tmp_pa
     saved = read_captions(export(panel, "VTT", tmp_path))
     assert [cue.text for cue in saved[-2:]] == ["Thanks to Anne", "$& Li and Joann Lee."]
     assert saved[650].text == "Typed & <seen>."
+    expect(card(page, "talk.mp4")).to_contain_text("2 versions")
 
 
-def test_cues_are_retimed_split_merged_added_and_deleted(page, app, tmp_path):
+def test_cues_are_retimed_split_merged_added_and_deleted(any_page, app, tmp_path):
+    page = any_page
     cues = (1, 3, "One two\nsix ten"), (4, 5, "Three"), (5, 6, "four."), (8, 9, "Noise"), (20, 29, MARKUP)
     panel = opened(page, app, caption_file(tmp_path / "a.srt", *cues))
     expect(caption(panel, 4)).to_have_value(MARKUP)
@@ -93,14 +91,17 @@ def test_cues_are_retimed_split_merged_added_and_deleted(page, app, tmp_path):
     page.keyboard.type("New")
     caption(panel, 0).fill("Oops")
     press(panel, "Undo")
+    press(panel, "Redo")
+    expect(caption(panel, 0)).to_have_value("Oops")
+    caption(panel, 0).press("Control+z")
     caption(panel, 0, "start").fill("0:00,5")
     caption(panel, 0, "end").fill("soon")
     caption(panel, 0).press("Control+End")
     expect(caption(panel, 0, "end")).to_have_value("00:03.000")
     press(panel, "Split")
 
-    page.reload()  # unsaved edits outlast it
-    page.get_by_role("tab", name="Transcription", exact=True).click()
+    wait_until_saved(panel)
+    page.reload()
     saved = read_captions(export(panel, "SRT", tmp_path))
     assert [cue.text for cue in saved] == ["One two", "six ten", "Three\nfour.", "New", MARKUP]
     times = [time for cue in saved[:4] for time in (cue.start, cue.end)]
@@ -117,4 +118,32 @@ def test_cues_are_retimed_split_merged_added_and_deleted(page, app, tmp_path):
 def test_a_video_with_no_sound_is_refused_and_stays_in_the_form(page, app, tmp_path):
     panel = opened(page, app, made(tmp_path / "v.mp4", *picture(1)))
     expect(panel.get_by_role("alert")).to_contain_text("No audio track in v.mp4")
-    expect(panel.locator(".file-preview .file")).to_have_count(1)
+    expect(panel.locator(".files li")).to_have_count(1)
+
+
+def test_typing_goes_on_over_a_save_and_every_action_uses_it(page, app, tmp_path):
+    panel = opened(
+        page, app, caption_file(tmp_path / "typed.srt", (1, 2, "One"), (3, 4, "Two"), (5, 6, "Six"))
+    )
+    caption(panel, 0).fill("First")
+    panel.get_by_label("Find", exact=True).fill("Six")
+    expect(panel.locator("[data-edit=drop]")).to_be_disabled()  # its cue is out of sight
+    panel.get_by_label("Find", exact=True).clear()
+    press(panel, "Save edits")
+    caption(panel, 1).fill("Second")
+    expect(card(page, "typed.srt")).to_contain_text("2 versions")
+    wait_until_done(panel)
+    expect(caption(panel, 1)).to_have_value("Second")
+    press(panel, "Send the text to Voice cloning")
+    expect(panel.get_by_label("Text or script")).to_have_value("First Second Six")
+
+
+def test_the_microphone_gives_a_recording(page, app):
+    panel = open_new(page, app, "Transcription")
+    press(panel, "Record")
+    expect(panel.get_by_role("button", name="Stop recording")).to_be_visible()
+    page.wait_for_timeout(1000)  # of Chromium's test tone
+    press(panel, "Stop recording")
+    press(panel, "Transcribe")
+    wait_until_done(panel)
+    expect(panel.get_by_text("No speech found in recording.webm")).to_be_visible()

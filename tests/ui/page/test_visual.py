@@ -1,21 +1,21 @@
-"""The Video and Image tabs on a machine without a GPU. tests/vllm/served has them on LingBot."""
+"""The Video and Image tabs on a machine without a GPU. tests/vllm/studio has them on LingBot."""
 
 import re
 
 from playwright.sync_api import expect
 
 from backend.media import provenance
-from tests.support.browser import download, open_tab
+from tests.support.browser import card, download, open_new, press
 from tests.support.visual import ask_for, circle, red_extent, watch
 from tests.support.visual_steps import choose, describe, drop, field, press_and_wait, upload
 
 
 def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_path):
-    panel = open_tab(page, app, "Video")
+    panel = open_new(page, app, "Video")
     field(panel, "Generate with AI").check()
     expect(panel.locator(".notice")).to_contain_text("QUARTET_VIDEO_URL")
     field(panel, "Pan and zoom").check()
-    upload(panel, "Click to upload", circle(tmp_path / "a&amp;b.heic", (540, 960)))
+    drop(panel, circle(tmp_path / "a&amp;b.heic", (540, 960)))
     expect(panel.locator(".source")).to_contain_text("Starts from a&amp;b.heic")
     field(panel, "Pan up").check()
     choose(panel, "Resolution", "192p")
@@ -35,9 +35,18 @@ def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_
     expect(field(panel, "Seconds")).to_have_value("0.5")
     expect(field(panel, "Pan up")).to_be_checked()
 
+    press(panel, "New")
+    expect(panel.locator(".source")).to_have_count(0)
+    upload(panel, "Start from a picture", path)
+    expect(panel.get_by_role("alert")).to_contain_text("is not a picture")
+    card(page, "a&amp;b.heic").get_by_role("button", name="Open").click()
+    expect(panel.locator(".source")).to_contain_text("Starts from a&amp;b.heic")
+    expect(field(panel, "Pan up")).to_be_checked()
+    page.wait_for_function("document.querySelector('.source img').naturalHeight == 400")
+
 
 def test_the_image_tab_says_what_it_will_make_and_keeps_a_pasted_caption(page, app, tmp_path):
-    panel = open_tab(page, app, "Image")
+    panel = open_new(page, app, "Image")
     plan = panel.locator(".plan").first
     expect(plan).to_contain_text(re.compile(r"480 × 480 · 4 steps.*downloads .* \(about 5.5 GB\)"))
 
@@ -53,7 +62,8 @@ def test_the_image_tab_says_what_it_will_make_and_keeps_a_pasted_caption(page, a
     expect(caption).to_have_value("A fox.")
 
     made = ask_for("image", prompt="A <i>fox</i>", style="anime", size="64x48").parameters(2**63 - 1)
-    picture = circle(tmp_path / "fox.png", (64, 48))
+    drop(panel, picture := circle(tmp_path / "fox.png", (64, 48)))
+    expect(panel.get_by_role("alert")).to_contain_text("drop it on the Video tab")
     provenance.write_png(picture.read_bytes(), made.dump(), picture)
     drop(panel, picture)
     expect(plan).to_contain_text("64 × 48")

@@ -59,15 +59,16 @@ def test_in_another_sites_frame_a_visitor_stays_signed_in_and_gets_their_result(
 
         page.reload()
         frame.get_by_role("tab", name="Voice cloning").click()
+        expect(panel.get_by_label("Text or script")).to_have_value("Hello from inside a frame.")
         link = panel.get_by_role("link", name="speech.wav")
         assert link.evaluate("async a => (await (await fetch(a.href)).text()).slice(0, 4)") == "RIFF"
 
-        # This frame is denied all storage, as in a private window, and the editor keeps its drafts there.
+        # This frame is denied all storage, as in a private window.
         frame.get_by_role("tab", name="Transcription").click()
         panel = frame.locator("#transcription-tab")
         panel.locator("input[type=file]").first.set_input_files(EXAMPLES / "lighthouse.srt")
-        expect(panel.locator(".file-preview .file")).to_have_count(1)
-        panel.get_by_role("button", name="Transcribe", exact=True).click()
+        expect(panel.locator(".files li")).to_have_count(1)
+        panel.get_by_role("button", name="Open captions", exact=True).click()
         expect(panel.get_by_text("4 captions")).to_be_visible()
         assert hosts <= {"localhost", "127.0.0.1", ""}
 

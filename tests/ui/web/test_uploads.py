@@ -2,7 +2,9 @@
 
 import socket
 from contextlib import contextmanager
+from urllib.parse import quote
 
+import httpx
 import pytest
 
 from tests.support import scripted_app
@@ -72,6 +74,29 @@ def test_a_full_share_closes_every_route_to_files_but_not_to_words(public):
     assert upload(Visitor(public.url), 1).is_success
 
 
+@pytest.mark.parametrize("name", ["..", "../../x", "a\0b", "é" * 400 + ".wav", "50% #1?.txt"])
+def test_any_name_stays_inside_its_draft(public, name):
+    visitor = Visitor(public.url)
+    file = visitor.add_file("Hi", name)
+    assert visitor.http.get(f"{visitor.path}/files/{quote(file)}").text == "Hi"
+    assert len(list(public.data_dir.glob(f"visitors/*/projects/{visitor.project}/files/*/*"))) == 1
+
+
+def test_a_drafts_files_fill_the_share_until_it_drops_them(public):
+    visitor = Visitor(public.url)
+    with pytest.raises(httpx.HTTPStatusError, match="400"):
+        visitor.add_file("x" * (LARGEST + 1))
+    files = []
+    for _ in range(6):
+        files.append(visitor.add_file("x" * (LARGEST - 1000)))
+        visitor.save(steps=" ".join(f'"{file}"' for file in files)).raise_for_status()
+    with pytest.raises(httpx.HTTPStatusError, match="429"):
+        visitor.add_file("x")
+    assert visitor.save(file="y" * LARGEST).status_code == 429
+    visitor.save(steps="Typing goes on").raise_for_status()
+    assert visitor.add_file("x")
+
+
 def test_json_that_would_swell_is_refused_on_gradios_routes_and_on_ours(public):
     for route, status in [("/gradio_api/run/predict", 413), ("/v1/jobs", 400)]:
         refused = Visitor(public.url).http.post(route, content=b"[" + b"[]," * 600_000)
@@ -81,7 +106,8 @@ def test_json_that_would_swell_is_refused_on_gradios_routes_and_on_ours(public):
 def test_a_hidden_name_is_a_name_like_any_other(public):
     visitor = Visitor(public.url)
     (path,) = visitor.http.post("/gradio_api/upload", files={"files": (".memo.txt", b"Hi")}).json()
-    assert not visitor.submit("there", path)
+    assert visitor.http.get(f"/gradio_api/file={path}").text == "Hi"
+    assert not visitor.submit("there", visitor.add_file("Hi", ".memo.txt"))
     eventually(lambda: visitor.state() == "done")
     assert visitor.http.get(f"/results/{visitor.job_id}/out.txt").text == "Hi\nthere"
 
@@ -106,5 +132,5 @@ def test_on_a_full_disk_a_cancel_holds_and_the_studio_starts_and_deletes(tmp_pat
         with serving(tmp_path / "data", command=command) as app:
             visitor = Visitor(app.url)
             assert "· cancelled" in visitor.history()
-            visitor.act("delete", *visitor.job_ids())
+            visitor.http.delete(f"/page/jobs/{visitor.job_ids()[0]}").raise_for_status()
             assert visitor.job_ids() == []

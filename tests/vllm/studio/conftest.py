@@ -1,20 +1,41 @@
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 
 from backend.settings import Settings
 from backend.studio import Studio
+from tests.support.app import free_port
+from ui.web.server import serving
+
+
+def pytest_collection_modifyitems(items):
+    """Those that kill servers go last in this folder, since a server takes a minute to start."""
+    places = [place for place, item in enumerate(items) if "vllm_studio" in item.fixturenames]
+    ordered = sorted((items[place] for place in places), key=lambda item: item.path.stem == "test_sharing")
+    for place, item in zip(places, ordered, strict=True):
+        items[place] = item
 
 
 @pytest.fixture(scope="package")
 def vllm_studio(tmp_path_factory, vllm_variables):
-    """For this folder alone: two sets of servers do not fit in memory."""
+    """Its own engine starts each server on first use. They stop after this folder, to free their memory."""
     with pytest.MonkeyPatch.context() as patch:
         for name, value in vllm_variables.items():
             patch.setenv(name, value)
         settings = Settings(data_dir=tmp_path_factory.mktemp("vllm-studio"))
     with Studio(settings) as studio:
         yield studio
+
+
+@pytest.fixture(scope="package")
+def vllm_app(vllm_studio):
+    """The page and the routes, on that studio."""
+    with (
+        mock.patch.dict("os.environ", GRADIO_TEMP_DIR=str(vllm_studio.settings.uploads_dir)),
+        serving(vllm_studio, "127.0.0.1", free_port(), share=False, login=None) as (address, *_),
+    ):
+        yield SimpleNamespace(url=address.rstrip("/"))
 
 
 def one_step_a_slice(studio):

@@ -4,6 +4,8 @@ import numpy as np
 import psutil
 import pytest
 
+from backend.engine import commands
+from backend.engine.flags import serve_flags
 from backend.features.speech.request import Options, speech_request
 from backend.studio import LOCAL
 from benchmarks.recorded_speech import record
@@ -20,6 +22,11 @@ from tests.vllm.studio.conftest import one_step_a_slice
 def room_for_one(vllm_studio, monkeypatch):
     """On a CPU the sleep routes answer and pause, though they free nothing."""
     registry, plan = vllm_studio.registry, vllm_studio.machine.plan
+
+    def without_cudas_allocator(*arguments):
+        return [flag for flag in serve_flags(*arguments) if flag != "--enable-sleep-mode"]
+
+    monkeypatch.setattr(commands, "serve_flags", without_cudas_allocator)
     monkeypatch.setitem(plan.budgets, "gpu", 1)
     monkeypatch.setitem(
         vars(plan), "sleepers", {registry.video(), registry.clone(), registry.voxtral(), registry.whisper()}

@@ -21,12 +21,16 @@ def test_slices_give_the_frames_of_an_unbroken_run(vllm_studio, tmp_path, qualit
         (image,) = make(vllm_studio, "image", size="64x64", steps=6, seed=3, quality=quality)
         return np.array(watch(clip).frames).tobytes(), Image.open(image).tobytes()
 
+    def kept_slices():
+        return set(vllm_studio.settings.data_dir.glob("visitors/*/jobs/*/turns/*.safetensors"))
+
+    of_cancelled_jobs = kept_slices()
     with steps_taken() as unbroken:
         whole = clip_and_image()
     with one_step_a_slice(vllm_studio), steps_taken() as sliced:
         assert clip_and_image() == whole
     assert len(sliced) > len(unbroken)
-    assert not list(vllm_studio.settings.data_dir.glob("visitors/*/jobs/*/turns/*.safetensors"))
+    assert kept_slices() == of_cancelled_jobs
 
 
 def test_an_image_is_made_between_a_clips_steps_and_a_stopped_clip_goes_on_from_them(vllm_studio):

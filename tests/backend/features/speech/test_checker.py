@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 
-from backend.features.speech.request import Options, revise, speech_request
+from backend.features.speech.request import Options, retaken, speech_request
 from backend.features.speech.synthesizer import NEVER_STOPPED
 from backend.features.speech.voice import stock_voice
 from backend.media.audio import wav_bytes
@@ -80,7 +80,7 @@ def test_a_failed_line_costs_no_other_and_can_be_retaken(studio, ming, failure):
     assert job.error.startswith("1 of 3 lines could not be spoken. Ming-omni-tts")
     assert [bool(line.file) for line in lines_of(studio, job)] == [False, True, True]
     assert result(studio, job, "speech.wav").stat().st_size > 100_000
-    done(studio, revise(ming.registry, job.request, 1), after=job.id)
+    done(studio, retaken(job.request, {job.request.lines[0].key: 1}), after=job.id)
     assert [body["input"] for body in ming.asked[3:]] == [FIRST]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from backend.errors import Refused
 from backend.features.speech.embedding import read_embedding
-from backend.features.speech.request import Options, revise, speech_request
+from backend.features.speech.request import Options, speech_request
 from backend.features.speech.style import make_style
 from backend.features.speech.voice import make_sample, stock_voice
 from backend.models.ming.client import instructions
@@ -44,14 +44,11 @@ def test_a_voice_with_no_lines_is_noted():
     )
 
 
-def test_the_hosts_limits_hold_for_edits_too():
+def test_the_hosts_limits_hold():
     registry = Registry(Settings(max_script_characters=100, max_audio_hours=0.01), has_vllm=False)
-    request = speech_request(registry, "Hello.")
     for text, limit in [("word " * 30, "100 characters"), ("Hi [pause 50s] there", "0.01 hours")]:
         with pytest.raises(Refused, match=limit):
             speech_request(registry, text)
-        with pytest.raises(Refused, match=limit):
-            revise(registry, request, 1, text)
 
 
 def test_a_style_is_never_dropped_silently(cloned):

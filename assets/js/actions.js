@@ -1,0 +1,180 @@
+// What a tab's buttons and dropped files do: each calls one of the tab's actions on the server, and follows its reply.
+import { closest, find, listen, one, reveal } from "./dom.js";
+import { anchorOf, clearRemarks, say } from "./remarks.js";
+import { on, Refusal, tell, upload } from "./server.js";
+
+/**
+ * @import { Tab } from "./tab.js"
+ * @import { Job } from "./project.js"
+ */
+
+const sound = new Audio(); // an audition, or a saved voice's clip
+
+export class Actions {
+  /** Each action waits for the files that are on their way. @type {Promise<unknown>} */ uploaded = Promise.resolve();
+  #uploads = 0;
+  /** @type {Set<string>} */ #pressed = new Set();
+  /** @type {Map<string, {stop: AbortController, anchor: Element}>} */ #asides = new Map();
+  /** A download that is being made first. @type {{key: string, job?: string} | null} */ #wanted = null;
+  #isFetching = false;
+
+  /** @param {Tab} tab */
+  constructor(tab) { this.tab = tab; }
+
+  get isUploading() { return this.#uploads > 0; }
+
+  listen() {
+    const { tab } = this;
+    listen(tab, "click", (target, event) => this.#clicked(closest(target, "button, a"), event));
+    listen(tab, "change", (target) => {
+      if (!(target instanceof HTMLInputElement && target.files)) return;
+      this.send([...target.files], target);
+      target.value = "";
+    });
+    for (const type of /** @type {const} */ (["dragover", "drop"])) {
+      listen(tab, type, (target, event) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        if (type === "drop") this.send([...event.dataTransfer.files], target);
+      });
+    }
+    tab.addEventListener("outcome", () => this.#fetchWanted());
+    on("job", (/** @type {Job} */ { tab: where, hasEnded, words }) => {
+      const aside = this.#asides.get(where);
+      if (aside && !hasEnded) this.#showAside(aside, words);
+    });
+  }
+
+  /** For another project. */
+  reset() {
+    for (const { stop } of this.#asides.values()) stop.abort();
+    this.#wanted = null;
+    clearRemarks(this.tab);
+  }
+
+  /**
+   * Tells whether it was done. `control` is what a refusal appears beside.
+   * @param {string} action @param {object} press @param {Element} control
+   */
+  async run(action, press, control) {
+    await this.uploaded;
+    return this.#refusing(anchorOf(control), (anchor) => this.#run(action, press, anchor, control.hasAttribute("data-aside")));
+  }
+
+  /** @param {File[]} files @param {Element} target */
+  send(files, target) {
+    const zone = /** @type {HTMLElement} */ (target.closest("[data-drop]"));
+    const { drop = "", name = "" } = zone.dataset;
+    if (!files.length) return;
+    const anchor = anchorOf(zone);
+    this.#uploads += 1;
+    const send = async () => this.#run(drop, { files: await this.#upload(files, anchor), name }, anchor, false);
+    this.uploaded = this.uploaded.then(() => this.#refusing(anchor, send)).finally(() => (this.#uploads -= 1));
+  }
+
+  /** @param {HTMLElement | null} button @param {MouseEvent} event */
+  async #clicked(button, event) {
+    if (!button) return;
+    const { action, set, fresh, asks, play, job, name } = button.dataset;
+    if ("choose" in button.dataset) one(/** @type {Element} */ (button.parentElement), "input").click();
+    if (set) this.tab.edit(JSON.parse(set)), this.tab.project.save();
+    if (play) sound.paused || !sound.src.endsWith(play) ? Object.assign(sound, { src: play }).play() : sound.pause();
+    const isStale = fresh && !this.#isFetching && (this.tab.isEdited || "unmade" in button.dataset);
+    const isSecondClick = event.detail > 1 && Boolean(fresh || action);
+    if (isStale || isSecondClick) event.preventDefault();
+    const key = `${action}/${name}/${fresh}`;
+    if (isSecondClick || this.#pressed.has(key) || !(isStale || action)) return;
+    const to = asks ? prompt(asks, name) : "";
+    if (to === null) return;
+    this.#pressed.add(key);
+    await (isStale ? this.#makeFirst(fresh, button) : this.run(action ?? "", { job, name, to }, button));
+    this.#pressed.delete(key);
+  }
+
+  /** @param {string} key @param {Element} link */
+  async #makeFirst(key, link) {
+    if (this.#wanted?.key === key || !(await this.run("remake", { name: key }, link))) return;
+    this.#wanted = { key, job: this.tab.jobView.job?.id };
+    this.#fetchWanted();
+  }
+
+  #fetchWanted() {
+    const [wanted, { job }] = [this.#wanted, this.tab.jobView];
+    if (!wanted || (job && job.id === wanted.job && !job.hasEnded)) return;
+    this.#wanted = null;
+    if (job?.id !== wanted.job || job?.state !== "done") return;
+    this.#isFetching = true;
+    find(this.tab, `[data-fresh="${CSS.escape(wanted.key)}"]:not([data-unmade])`)?.click();
+    this.#isFetching = false;
+  }
+
+  /** @param {Element} anchor @param {(anchor: Element) => Promise<boolean>} step */
+  async #refusing(anchor, step) {
+    clearRemarks(this.tab);
+    try {
+      return await step(anchor);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      say(anchor, error.message, "problem");
+      return false;
+    }
+  }
+
+  /** @param {string} action @param {object} press @param {Element} anchor @param {boolean} isAside @returns {Promise<boolean>} */
+  async #run(action, press, anchor, isAside) {
+    const { tab } = this;
+    const done = await (isAside ? this.#aside(action, press, anchor) : tab.project.act(action, press));
+    if (!done) return false;
+    const { reply, seen } = done;
+    if (reply.question) return confirm(reply.question) && this.#run(action, { ...press, sure: true }, anchor, isAside);
+    if (reply.unless_changed.some((name) => seen[name] !== tab.fields[name])) {
+      return !isAside && this.#run(action, press, anchor, isAside);
+    }
+    tab.edit(reply.changes);
+    tab.project.save();
+    say(anchor, reply.note, "notice");
+    if (reply.sound) Object.assign(sound, { src: reply.sound }).play().catch(() => {});
+    if (reply.then) this.#refusing(anchor, () => this.#run(reply.then, {}, anchor, true));
+    if (reply.opens && reply.opens[0] !== tab.name) tell("send", reply.opens);
+    if (action === "make" || action === "ask") reveal(one(tab, ".job-view")); // on a phone it is below the form
+    tab.dispatchEvent(new CustomEvent("acted", { detail: action }));
+    return true;
+  }
+
+  /** Null if it was cancelled. @param {string} action @param {object} press @param {Element} anchor */
+  async #aside(action, press, anchor) {
+    const [where, aside] = [`${this.tab.name}:${action}`, { stop: new AbortController(), anchor }];
+    this.#asides.get(where)?.stop.abort();
+    this.#asides.set(where, aside);
+    this.#showAside(aside, "Starting");
+    try {
+      return await this.tab.project.act(action, press, aside.stop.signal);
+    } catch (error) {
+      if (aside.stop.signal.aborted) return null;
+      throw error;
+    } finally {
+      if (this.#asides.get(where) === aside) this.#asides.delete(where), say(anchor, "", "note");
+    }
+  }
+
+  /** @param {{stop: AbortController, anchor: Element}} aside @param {string} words */
+  #showAside({ stop, anchor }, words) {
+    const cancel = Object.assign(document.createElement("button"), { textContent: "Stop", onclick: () => stop.abort() });
+    say(anchor, `${words} `, "note").append(cancel);
+  }
+
+  /** @param {File[]} files @param {Element} anchor */
+  async #upload(files, anchor) {
+    const largest = Number(this.tab.dataset.largestGb);
+    const large = files.find(({ size }) => size > largest * 1e9);
+    if (large) throw new Refusal(`${large.name} is over the limit of ${largest} GB; send it in parts.`, 400);
+    const names = [];
+    for (const file of files) {
+      const which = files.length > 1 ? ` (${names.length + 1} of ${files.length})` : "";
+      const show = (/** @type {number} */ bytes) => say(anchor, `Adding ${file.name}${which}: ${Math.floor((100 * bytes) / (file.size || 1))}%`, "note");
+      show(0);
+      names.push(await upload(`${this.tab.project.path}/files`, file, show));
+    }
+    return names;
+  }
+}

@@ -1,0 +1,74 @@
+// The header: what is loaded, whether the studio can be reached, and the visitor's key and data.
+import { all, define, find, listen, one, remembered } from "./dom.js";
+import { morph } from "./morph.js";
+import { anchorOf, say } from "./remarks.js";
+import { call, connect, disconnect, isConnected, on } from "./server.js";
+import { openTab } from "./tab.js";
+
+const LEAVES_WORK = "The work in this browser can be reached again only with its key, so copy that first.";
+
+class Header extends HTMLElement {
+  setUp() {
+    on("models", ({ html }) => morph(one(this, "#engine"), html));
+    on("connected", () => this.announce(""));
+    on("lost", (cause) => this.announce(cause));
+    on("forgotten", () => this.announce("forgotten"));
+    on("send", ([tab, project]) => openTab(tab, project));
+    listen(this, "click", (button) => {
+      const action = /** @type {"signOut" | "forget" | undefined} */ (button.dataset.do);
+      if (action) this[action]().catch((error) => say(anchorOf(button), error.message, "problem"));
+    });
+    listen(this, "submit", (form, event) => {
+      event.preventDefault();
+      this.useKey().catch((error) => say(form, error.message, "problem"));
+    });
+    find(this, "#privacy")?.addEventListener("toggle", async () => {
+      one(this, "input[name=own]").value = (await call("GET", "page/key")).key;
+    });
+    // A browser opens six connections to a host at most, so a window that is out of sight gives its own up.
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden && !isConnected()) connect();
+      if (document.hidden && !find(document, "quartet-tab[data-running]")) disconnect();
+    });
+    addEventListener("pagehide", () => {
+      remembered.tab = find(document, "#tabs [role=tab][aria-selected=true]")?.id ?? "";
+    });
+    this.comeBack();
+    connect();
+  }
+
+  /** To the same tab, once Gradio has drawn its button. */
+  comeBack(tries = 50) {
+    const button = remembered.tab && document.getElementById(remembered.tab);
+    if (button) button.click();
+    else if (remembered.tab && tries) setTimeout(() => this.comeBack(tries - 1), 50);
+  }
+
+  /** @param {string} id */
+  announce(id) {
+    for (const banner of all(this, ":scope > p[id]")) banner.hidden = banner.id !== id;
+  }
+
+  async forget() {
+    if (confirm("Delete all your drafts, results and voices?")) await call("DELETE", "page/library");
+  }
+
+  async signOut() {
+    if (!confirm(`Sign out? ${LEAVES_WORK}`)) return;
+    await call("POST", "logout");
+    this.startAfresh();
+  }
+
+  async useKey() {
+    if (find(document, ".card") && !confirm(`Use the other key? ${LEAVES_WORK}`)) return;
+    await call("POST", "login", new URLSearchParams({ key: one(this, "input[name=key]").value }));
+    this.startAfresh();
+  }
+
+  startAfresh() {
+    for (const name of Object.keys(remembered)) if (name.endsWith("-project")) delete remembered[name];
+    location.reload();
+  }
+}
+
+define("quartet-header", Header);

@@ -1,0 +1,164 @@
+// A tab: binds its controls to the draft, and draws what the server sends. See assets/templates/fields.html.
+import { Actions } from "./actions.js";
+import { all, closest, define, find, listen, one, remembered } from "./dom.js";
+import { JobView } from "./job-view.js";
+import { morph } from "./morph.js";
+import { OpenProject } from "./project.js";
+import { say } from "./remarks.js";
+import { isConnected, on, tell } from "./server.js";
+
+/**
+ * @import { Fields } from "./draft.js"
+ * @import { Drawn, Outcome } from "./project.js"
+ */
+
+/** It tells the editors inside it of three events: "draft", "parts" and "outcome". */
+export class Tab extends HTMLElement {
+  name = "";
+  project = new OpenProject("", this);
+  actions = new Actions(this);
+  jobView = new JobView(this);
+  /** @type {Drawn} */ drawn = { title: "", isEdited: true, parts: {}, suggested: {} };
+  /** The fields that `drawn` was made from. @type {Fields} */ drawnFrom = {};
+
+  get fields() { return this.project.draft.fields; }
+  get isEdited() { return this.drawn.isEdited || this.fields !== this.drawnFrom; }
+
+  setUp() {
+    this.project.tab = this.name = this.getAttribute("name") ?? "";
+    this.actions.listen();
+    this.jobView.listen();
+    listen(this, "submit", (_, event) => event.preventDefault());
+    listen(this, "input", (target) => target.dataset.field && this.typed(/** @type {HTMLInputElement} */ (target)));
+    listen(this, "focusout", () => this.project.draft.isSaved || this.project.save());
+    listen(this, "keydown", (target, event) => this.pressed(target, event));
+    listen(this, "click", ({ dataset }) => dataset.do && this[/** @type {"undo" | "redo" | "startNew"} */ (dataset.do)]());
+    addEventListener("beforeunload", (event) => (this.project.leave() && !this.actions.isUploading) || event.preventDefault());
+    document.addEventListener("visibilitychange", () => document.hidden && this.project.leave());
+    on("connected", () => this.resume());
+    on("project", ({ id, revision }) => id === this.project.id && this.project.refresh(revision));
+    on("voices", () => this.project.refresh());
+    on("forgotten", () => this.project.forget());
+    if (isConnected()) this.resume();
+  }
+
+  resume() {
+    if (this.project.id) return this.project.refresh();
+    this.project.open(remembered[`${this.name}-project`] ?? "last").catch((error) => this.showSaving(error.message));
+  }
+
+  /** @param {string} id */
+  async open(id) {
+    await this.actions.uploaded;
+    this.actions.reset();
+    await this.project.open(id);
+  }
+
+  /** @param {Fields} changes @param {string} [place] where they are being typed, which makes them one step to undo */
+  edit(changes, place) {
+    this.project.draft.edit(changes, place);
+    this.project.edited();
+  }
+
+  undo() { this.project.draft.undo(), this.project.edited(), this.project.save(); }
+  redo() { this.project.draft.redo(), this.project.edited(), this.project.save(); }
+  startNew() { this.open("new").catch((error) => this.showSaving(error.message)); }
+
+  /** A field such as "cast.anna" is an entry of another. @param {HTMLInputElement} control */
+  typed({ dataset: { field = "", ticks }, type, checked, value }) {
+    const [name, ...entry] = field.split(".");
+    const typed = type === "checkbox" ? checked : entry.length ? { ...this.fields[name], [entry.join(".")]: value } : value;
+    const isText = type.startsWith("text");
+    this.edit({ [name]: typed, ...(ticks && { [ticks]: true }) }, isText ? field : "");
+    if (!isText) this.project.save();
+  }
+
+  /** @param {HTMLElement} target @param {KeyboardEvent} event */
+  pressed(target, event) {
+    const key = event.key.toLowerCase();
+    // Left to itself, the form would press its first button.
+    if (key === "enter" && target instanceof HTMLInputElement) {
+      event.preventDefault();
+      if (!event.isComposing) find(closest(target, ".inline") ?? target, "button")?.click();
+    }
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key) || closest(target, ".captions-search")) return;
+    event.preventDefault();
+    key === "y" || event.shiftKey ? this.redo() : this.undo();
+  }
+
+  showDraft() {
+    const { draft, id } = this.project;
+    for (const control of all(this, "[data-field]:not([data-part] *)")) this.showField(/** @type {HTMLInputElement} */ (control));
+    one(this, "fieldset").disabled = false;
+    one(this, "button[data-do=undo]").disabled = !draft.canUndo;
+    one(this, "button[data-do=redo]").disabled = !draft.canRedo;
+    this.toggleAttribute("data-saved", draft.isSaved && this.fields === this.drawnFrom);
+    if (this.dataset.project !== id) tell("opened", (this.dataset.project = remembered[`${this.name}-project`] = id));
+    this.dispatchEvent(new Event("draft"));
+  }
+
+  /** @param {HTMLInputElement} control */
+  showField(control) {
+    const { field = "", ticks } = control.dataset;
+    const value = ticks && !this.fields[ticks] ? (this.drawn.suggested[field] ?? "") : this.fields[field];
+    if (control.type === "checkbox") control.checked = value;
+    else if (control.type === "radio") control.checked = value === control.value;
+    else if (control.value !== value) control.value = value;
+  }
+
+  /** @param {Drawn} drawn */
+  showParts(drawn) {
+    [this.drawn, this.drawnFrom] = [drawn, this.fields];
+    one(this, ".project-title").textContent = drawn.title;
+    const unfolded = find(this, "[data-unfolds]")?.dataset.unfolds;
+    this.draw(drawn.parts);
+    const unfolds = find(this, "[data-unfolds]");
+    if (unfolds && unfolds.dataset.unfolds !== unfolded) closest(unfolds, "details")?.setAttribute("open", "");
+    this.showDraft();
+    this.dispatchEvent(new Event("parts"));
+  }
+
+  /** One that `data-waits` is drawn by its own editor. @param {Record<string, string>} parts */
+  draw(parts) {
+    for (const [name, html] of Object.entries(parts)) {
+      const part = find(this, `[data-part=${name}]:not([data-waits])`);
+      if (part) morph(part, html);
+    }
+  }
+
+  /** @param {Outcome} outcome */
+  showOutcome({ job, result }) {
+    this.draw(result);
+    this.jobView.show(job);
+    this.dispatchEvent(new Event("outcome"));
+  }
+
+  /** @param {string} problem */
+  showSaving(problem) {
+    if (problem || this.hasAttribute("data-unsaved")) say(one(this, ".toolbar"), problem && `Not saved yet. ${problem}`, "problem");
+    this.toggleAttribute("data-unsaved", Boolean(problem));
+  }
+
+  showClash() {
+    const words = "Another window changed the same thing. Both are kept in the library, and this is your copy.";
+    say(one(this, "fieldset"), words, "notice", "afterbegin");
+  }
+}
+
+/** @param {Element} element */
+export const tabOf = (element) => /** @type {Tab} */ (element.closest("quartet-tab"));
+
+/** Gradio draws a tab when it is first chosen. @param {string} name */
+export const tabNamed = (name) => /** @type {Tab | null} */ (document.querySelector(`quartet-tab[name=${name}]`));
+
+/** Brings a tab into view, with that project. @param {string} name @param {string} project */
+export async function openTab(name, project) {
+  remembered[`${name}-project`] = project;
+  find(document, `#tabs [data-tab-id=${name}]`)?.click();
+  let tab;
+  while (!(tab = tabNamed(name))) await new Promise((resolve) => setTimeout(resolve, 20));
+  await tab.open(project);
+  return tab;
+}
+
+define("quartet-tab", Tab);

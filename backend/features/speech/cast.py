@@ -1,0 +1,66 @@
+"""The voices that a visitor can pick, and which one each name in a script has."""
+
+from collections.abc import Iterable, Mapping
+
+from backend.errors import Refused
+from backend.features.speech.library import Library
+from backend.features.speech.script import NARRATOR, fold
+from backend.features.speech.voice import STOCK_VOICES, Sample, Voice
+from backend.features.speech.voice_file import Record
+from backend.models.registry import STOCK, Registry
+
+NEW_CLONE = "new clone"  # the clip in the form, which is not saved
+
+
+def pick_of(name: str, sample: Sample | Record | None) -> str:
+    """A saved voice is picked by its sample as well as its name, so that a draft follows a renaming."""
+    return f"{sample.version[:16]}:{name}" if sample else name
+
+
+class Choices:
+    def __init__(self, library: Library, has_new_clone: bool = False) -> None:
+        self._library = library
+        self._saved = {pick_of(record.name, record): record.name for record in library.records()}
+        self.labels = self._saved | {name: f"{label} (stock)" for name, label in STOCK_VOICES.items()}
+        if has_new_clone:
+            self.labels[NEW_CLONE] = "New clone (not saved)"
+
+    def current(self, pick: str) -> str:
+        """As it is picked today. One that has gone stays as it was: no other voice stands in unasked."""
+        version, _, name = pick.partition(":")
+        renamed = (each for each in self._saved if each.startswith(f"{version}:"))
+        replaced = (each for each, called in self._saved.items() if fold(called) == fold(name))
+        return pick if pick in self.labels else next(renamed, next(replaced, pick))
+
+    def offered(self, pick: str) -> dict[str, str]:
+        """The labels of a picker that shows `pick`."""
+        if pick in self.labels:
+            return self.labels
+        return {pick: STOCK.spelled(pick) or f"{_name(pick)} (deleted)"} | self.labels
+
+    def voice(self, registry: Registry, pick: str) -> Voice:
+        pick = self.current(pick)
+        if pick not in self._saved and not STOCK.spelled(pick):
+            raise Refused(f"The voice “{_name(pick)}” has been deleted; pick another.")
+        return self._library.voice(registry, self._saved.get(pick, pick))
+
+    def cast(self, speakers: Iterable[str], picked: Mapping[str, str]) -> dict[str, str]:
+        """Each speaker's pick, else a saved voice of that name, else the stock voice that is least used.
+
+        `picked` is by folded name.
+        """
+        namesakes = {fold(name): pick for pick, name in self._saved.items()}
+        cast = {
+            speaker: self.current(picked.get(fold(speaker)) or namesakes.get(fold(speaker), ""))
+            for speaker in speakers
+            if speaker != NARRATOR
+        }
+        uses = {name: list(cast.values()).count(name) for name in STOCK_VOICES}
+        for speaker in (speaker for speaker, pick in cast.items() if not pick):
+            cast[speaker] = min(uses, key=uses.__getitem__)
+            uses[cast[speaker]] += 1
+        return cast
+
+
+def _name(pick: str) -> str:
+    return pick.partition(":")[2] or pick

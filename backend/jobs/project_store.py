@@ -1,0 +1,107 @@
+"""Projects' rows, beside their jobs in the same database. The drafts themselves are files."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+
+from backend.jobs.job import Job
+from backend.jobs.project import Card, Project
+
+_COLUMNS = "id, tab, coalesce(name, title), shown, updated"
+_ITS_JOBS = "FROM jobs WHERE jobs.owner = projects.owner AND jobs.project = projects.id"
+_ONE = "owner = ? AND id = ?"
+
+
+class ProjectStore:
+    """`write` makes a change even on a full disk, and `jobs` selects jobs by a condition."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        write: Callable[[str, Sequence[object]], None],
+        jobs: Callable[..., list[Job]],
+    ) -> None:
+        self._db, self._write, self._jobs = db, write, jobs
+        db.create_function("fold", 1, lambda text: (text or "").casefold(), deterministic=True)
+
+    def get(self, owner: str, project: str) -> Project | None:
+        return next(iter(self._select(_ONE, owner, project)), None)
+
+    def last_opened(self, owner: str, tab: str) -> Project | None:
+        return next(
+            iter(self._select("owner = ? AND tab = ? ORDER BY opened DESC LIMIT 1", owner, tab)), None
+        )
+
+    def cards(self, owner: str, words: str, limit: int) -> list[Card]:
+        """Newest first. `words` may be in its name, or in the title of its draft or of any version."""
+        found = self._select(
+            f"owner = ?1 AND (title != '' OR EXISTS (SELECT 1 {_ITS_JOBS})) "
+            "AND (?2 = '' OR instr(fold(coalesce(name, '') || char(10) || title), ?2) "
+            f"OR EXISTS (SELECT 1 {_ITS_JOBS} AND instr(fold(jobs.title), ?2))) "
+            "ORDER BY updated DESC LIMIT ?3",
+            *(owner, words.casefold(), limit),
+        )
+        return [self._card(owner, project) for project in found]
+
+    def versions(self, owner: str, project: str, limit: int) -> list[Job]:
+        """Newest first."""
+        return self._jobs("owner = ? AND project = ? ORDER BY created DESC LIMIT ?", owner, project, limit)
+
+    def note_draft(self, owner: str, project: str, tab: str, title: str | None) -> None:
+        self._db.execute(
+            "INSERT INTO projects (owner, id, tab, title, updated, opened, has_draft, is_swept) "
+            "VALUES (?1, ?2, ?3, coalesce(?4, ''), ?5, ?5, 1, 0) ON CONFLICT DO UPDATE "
+            "SET title = coalesce(?4, title), updated = ?5, opened = ?5, has_draft = 1, is_swept = 0",
+            (owner, project, tab, title, time.time()),
+        )
+
+    def note_version(self, job: Job) -> None:
+        self._db.execute(
+            "INSERT INTO projects (owner, id, tab, title, updated, opened) VALUES (?1, ?2, ?3, ?4, ?5, ?5) "
+            "ON CONFLICT DO UPDATE SET updated = ?5, opened = ?5, shown = ''",
+            (job.owner, job.project, job.tab, job.title, job.created),
+        )
+
+    def open(self, owner: str, project: str, version: str | None) -> None:
+        change = f"UPDATE projects SET opened = ?, shown = coalesce(?, shown) WHERE {_ONE}"
+        self._write(change, (time.time(), version, owner, project))
+
+    def rename(self, owner: str, project: str, name: str | None) -> None:
+        self._db.execute(f"UPDATE projects SET name = ? WHERE {_ONE}", (name, owner, project))
+
+    def delete(self, owner: str, project: str) -> None:
+        self._write(f"DELETE FROM projects WHERE {_ONE}", (owner, project))
+
+    def delete_if_empty(self, owner: str, project: str) -> None:
+        empty = f"NOT has_draft AND NOT EXISTS (SELECT 1 {_ITS_JOBS})"
+        self._write(f"DELETE FROM projects WHERE {_ONE} AND {empty}", (owner, project))
+
+    def delete_all(self, owner: str) -> None:
+        self._write("DELETE FROM projects WHERE owner = ?", (owner,))
+
+    def abandoned(self, before: float) -> list[tuple[str, str]]:
+        """Each one's owner and id."""
+        unused = f"SELECT owner, id FROM projects WHERE updated < ? AND NOT EXISTS (SELECT 1 {_ITS_JOBS})"
+        return [tuple(row) for row in self._db.execute(unused, [before])]
+
+    def take_unswept(self, before: float, owner: str | None = None) -> list[tuple[str, str]]:
+        """Those whose drafts may have dropped a file, and have since been left alone."""
+        where = "NOT is_swept AND updated < ?1 AND owner = coalesce(?2, owner)"
+        rows = self._db.execute(f"SELECT owner, id FROM projects WHERE {where}", (before, owner)).fetchall()
+        if rows:
+            self._write(f"UPDATE projects SET is_swept = 1 WHERE {where}", (before, owner))
+        return [tuple(row) for row in rows]
+
+    def _select(self, where: str, *values: object) -> list[Project]:
+        return [
+            Project(*row)
+            for row in self._db.execute(f"SELECT {_COLUMNS} FROM projects WHERE {where}", values)
+        ]
+
+    def _card(self, owner: str, project: Project) -> Card:
+        count, cover = self._db.execute(
+            f"SELECT (SELECT count(*) {_ITS_JOBS}), "
+            f"(SELECT id {_ITS_JOBS} AND state = 'done' ORDER BY created DESC) FROM projects WHERE {_ONE}",
+            (owner, project.id),
+        ).fetchone()
+        return Card(project, count, next(iter(self.versions(owner, project.id, 1)), None), cover)

@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Draft } from "../../assets/js/draft.js";
+import { toJson } from "../../assets/js/server.js";
+
+const blank = () => new Draft({ script: "", format: "wav", cast: { a: 1, b: 2 } });
+
+test("only what was edited is unsaved, and typing during a save stays so", () => {
+  const draft = blank();
+  draft.edit({ script: "H", format: "wav" });
+  const sent = draft.unsaved;
+  draft.edit({ script: "Hi" });
+  draft.confirm(sent);
+  assert.deepEqual([sent, draft.unsaved], [{ script: "H" }, { script: "Hi" }]);
+});
+
+test("a run of typing in one place is one step to undo", () => {
+  const draft = blank();
+  for (const [script, place, at] of [["H", "box", 0], ["Hi", "box", 900], ["Hi!", "box", 5000], ["Ho!", "line", 5001]]) {
+    draft.edit({ script }, place, at);
+  }
+  const undone = [1, 2, 3].map(() => (draft.undo(), draft.fields.script));
+  assert.deepEqual([undone, draft.canUndo], [["Hi!", "Hi", ""], false]);
+});
+
+test("redo goes forward until the next edit", () => {
+  const draft = blank();
+  draft.edit({ script: "One", format: "mp3" });
+  draft.undo();
+  draft.redo();
+  assert.deepEqual(draft.unsaved, { script: "One", format: "mp3" });
+  draft.undo();
+  draft.edit({ script: "Two" });
+  assert.equal(draft.canRedo, false);
+});
+
+test("another window's change to another field is taken in", () => {
+  const draft = blank();
+  draft.edit({ script: "Mine" });
+  assert.ok(draft.merge({ script: "", format: "mp3", cast: { b: 2, a: 1 } }));
+  assert.deepEqual([draft.fields.format, draft.unsaved, draft.canUndo], ["mp3", { script: "Mine" }, true]);
+});
+
+test("two changes to one field clash, unless they agree", () => {
+  const draft = blank();
+  draft.edit({ script: "Mine" });
+  assert.equal(draft.merge({ ...draft.saved, script: "Theirs", format: "mp3" }), false);
+  assert.deepEqual([draft.fields.script, draft.fields.format], ["Mine", "wav"]);
+  assert.ok(draft.merge({ ...draft.saved, script: "Mine" }) && draft.isSaved);
+});
+
+test("undo never takes back another window's change", () => {
+  const draft = blank();
+  draft.edit({ script: "Mine" });
+  draft.confirm(draft.unsaved);
+  draft.merge({ ...draft.saved, script: "Theirs" });
+  assert.equal(draft.canUndo, false);
+});
+
+test("half of an emoji is mended before it is sent", () => {
+  assert.equal(toJson({ words: ["😀 \ud83d"] }), '{"words":["😀 \ufffd"]}');
+});

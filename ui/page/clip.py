@@ -1,0 +1,152 @@
+"""The Video tab's narrated clip. The browser edits its cards: see assets/js/storyboard.js."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+from backend.errors import QuartetError, Refused
+from backend.features.clip.request import Format, NarratedClip, Ratio, clip_request
+from backend.features.clip.result import STRIP, read_strip
+from backend.features.clip.storyboard import Motion, Panel, arrange, check_count
+from backend.features.speech.cast import Choices, pick_of
+from backend.features.speech.script import read_script
+from backend.features.speech.voice import DEFAULT_VOICE
+from backend.jobs.job import Job
+from backend.media import music, pictures
+from backend.media.pictures import Fit
+from ui.page.form import Adopt, Fields, Form, file_name
+from ui.page.tab import Reply, Tab
+from ui.page.templates import macros, media_kind
+
+CLIP_CHOICES = {"clip_ratio": get_args(Ratio)}
+
+
+class Card(BaseModel, frozen=True):
+    words: str = ""
+    photo: str = ""
+    prompt: str = ""
+    motion: Motion | None = None
+    fit: Fit = "crop"
+    take: int = 0
+
+
+class ClipForm(Form, frozen=True):
+    """The cards show the script as it would be laid out. Editing one makes that layout the shots."""
+
+    script: str = ""
+    shots: tuple[Card, ...] = ()
+    voice: str = DEFAULT_VOICE
+    music: str = ""
+    clip_ratio: str = "9:16"
+    clip_captions: str = "social"
+    clip_resolution: str = "720p"
+    clip_quality: str = "final"
+
+    @classmethod
+    def of_clip(cls, clip: NarratedClip, adopt: Adopt) -> Fields:
+        ((_, voice),) = clip.speech.cast
+        panels = (shot.panel for shot in clip.shots)
+        return {
+            **{f"clip_{name}": value for name, value in clip.format.model_dump(exclude_none=True).items()},
+            "shots": [vars(panel) | {"photo": adopt(panel.photo) if panel.photo else ""} for panel in panels],
+            "voice": pick_of(voice.name, voice.sample),
+            "music": adopt(clip.music) if clip.music else "",
+        }
+
+    @property
+    def photos(self) -> list[str]:
+        return [card.photo for card in self.shots if card.photo]
+
+    @property
+    def narration(self) -> str:
+        words = " ".join([*(card.words for card in self.shots), self.script]).strip()
+        return words or ", ".join(map(file_name, self.photos))
+
+
+@dataclass(frozen=True)
+class Clip:
+    tab: Tab[Any]
+    form: ClipForm
+
+    def request(self) -> NarratedClip:
+        form, project, registry = self.form, self.tab.project, self.tab.registry
+        shape = {name.removeprefix("clip_"): value for name, value in form if name.startswith("clip_")}
+        tune = project.file(form.music) if form.music else None
+        return clip_request(
+            registry, self._panels(), self._choices().voice(registry, form.voice), Format.read(shape), tune
+        )
+
+    def parts(self) -> dict[str, str]:
+        html, choices = macros("clip"), self._choices()
+        try:
+            clip = self.request() if self.form.shots or self.form.script.strip() else None
+            models = [*clip.models, *clip.speech.models(self.tab.registry)] if clip else []
+            plan = html.facts(clip, self.tab.notices(models))
+        except QuartetError as error:
+            plan = macros("fields").obstacle(error)
+        voice = macros("voice").picker("voice", "Voice", choices, choices.current(self.form.voice))
+        return {"clip-plan": plan, "clip-voice": voice, "music": html.music(self.form.music)}
+
+    def suggested(self) -> Fields:
+        with suppress(QuartetError):  # the plan says why
+            if self.form.script.strip():
+                names = {self.tab.project.file(photo): photo for photo in self.form.photos}
+                return {
+                    "shots": [
+                        vars(panel) | {"photo": names[panel.photo] if panel.photo else ""}
+                        for panel in self._panels()
+                    ]
+                }
+        return {}
+
+    def result(self, job: Job | None) -> str:
+        if not job or job.kind != NarratedClip.kind:
+            return ""
+        return str(macros("clip").result(job, read_strip(self.tab.studio.file(job.id, STRIP, job.owner))))
+
+    def add(self, files: Sequence[str]) -> Reply:
+        """Photos, music and a script may be dropped together."""
+        photos: list[str] = []
+        changes: Fields = {}
+        for file in files:
+            if media_kind(file) == "audio":
+                changes |= self.with_music(file).changes
+            elif media_kind(file) == "text":
+                changes["script"] = read_script(self.tab.project.file(file))
+            elif media_kind(file) == "video":
+                raise Refused(
+                    f"{file_name(file)} is a video; shots are photos, and earlier clips are in the library."
+                )
+            else:
+                photos.append(file)
+        return Reply(changes | (self.with_photos(photos).changes if photos else {}))
+
+    def with_photos(self, photos: Sequence[str], shot: str = "") -> Reply:
+        """They go to the shot of that number, or fill those that have nothing to show and then add more."""
+        check_count(len(photos))
+        for photo in photos:
+            pictures.measure(self.tab.project.file(photo))
+        left, cards = list(photos), []
+        for number, card in enumerate(self.form.shots, 1):
+            is_for_it = str(number) == shot if shot else not (card.photo or card.prompt)
+            cards.append(card.model_copy(update={"photo": left.pop(0)}) if left and is_for_it else card)
+        cards += [Card(photo=photo) for photo in left]
+        check_count(len(cards))
+        return Reply({"shots": [card.model_dump() for card in cards]}, unless_changed=("shots",))
+
+    def with_music(self, file: str) -> Reply:
+        music.check(self.tab.project.file(file))
+        return Reply({"music": file})
+
+    def _choices(self) -> Choices:
+        return Choices(self.tab.studio.voices(self.tab.project.owner))
+
+    def _panels(self) -> tuple[Panel, ...]:
+        panels = (
+            replace(Panel(**dict(card)), photo=self.tab.project.file(card.photo) if card.photo else None)
+            for card in self.form.shots
+        )
+        return arrange(list(panels), self.form.script)

@@ -1,1 +1,0 @@
-"""The Video tab's narrated clip."""

@@ -1,0 +1,98 @@
+"""The library's routes: a card for each project, with its versions inside."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from backend.errors import QuartetError
+from backend.studio import Studio
+from ui.api import calls
+from ui.page.layout import TABS
+from ui.page.templates import macros
+from ui.web.routes import INERT
+from ui.web.uploads import Uploads
+from ui.web.visitors import Visitors, owner_of
+
+PAGE_SIZE, _MOST_PAGES = 20, 50
+
+
+@dataclass(frozen=True)
+class LibraryRoutes:
+    studio: Studio
+    visitors: Visitors
+    uploads: Uploads
+
+    def routes(self) -> list[Route]:
+        handlers = {
+            ("GET", "library"): self.cards,
+            ("DELETE", "library"): self.forget,
+            ("PATCH", "library/{project}"): self.rename,
+            ("DELETE", "library/{project}"): self.delete,
+            ("GET", "jobs/{job}/thumbnail"): self.thumbnail,
+            ("POST", "jobs/{job}/cancel"): self.cancel,
+            ("DELETE", "jobs/{job}"): self.delete_version,
+            ("GET", "key"): self.key,
+        }
+        return [
+            Route(f"/page/{path}", calls.answering(handler), methods=[verb])
+            for (verb, path), handler in handlers.items()
+        ]
+
+    def cards(self, call: Request) -> Response:
+        """Each `more` adds a page of cards, and each `unfolded=PROJECT` a page of its versions."""
+        owner, projects, query = owner_of(call), self.studio.projects, call.query_params
+        words, unfolded = query.get("words", "").strip(), query.getlist("unfolded")
+        limit = PAGE_SIZE * min(1 + len(query.getlist("more")), _MOST_PAGES)
+        cards = projects.cards(owner, words, limit + 1)
+        versions = {
+            project: projects.versions(owner, project, PAGE_SIZE * unfolded.count(project))
+            for card in cards
+            if (project := card.project.id) in unfolded
+        }
+        labels = {name: tab.label for name, tab in TABS.items()}
+        html = macros("library").cards(
+            cards[:limit], versions, len(cards) > limit, words, labels, time.time()
+        )
+        return JSONResponse({"html": html})
+
+    async def rename(self, call: Request) -> Response:
+        name = str((await calls.object_of(call, self.studio.settings, 1e-4)).get("name", ""))
+        await asyncio.to_thread(
+            self.studio.projects.rename, owner_of(call), call.path_params["project"], name
+        )
+        return JSONResponse({})
+
+    def delete(self, call: Request) -> Response:
+        projects = self.studio.projects
+        delete = projects.delete_versions if "versions" in call.query_params else projects.delete
+        delete(owner_of(call), call.path_params["project"])
+        return JSONResponse({})
+
+    def delete_version(self, call: Request) -> Response:
+        self.studio.delete(call.path_params["job"], owner_of(call))
+        return JSONResponse({})
+
+    def cancel(self, call: Request) -> Response:
+        self.studio.cancel(call.path_params["job"], owner_of(call))
+        return JSONResponse({})
+
+    def thumbnail(self, call: Request) -> Response:
+        try:
+            path = self.studio.thumbnail(call.path_params["job"], owner_of(call))
+        except QuartetError:  # it has nothing to show, and the card keeps its tab's letter
+            return Response(status_code=204)
+        return FileResponse(path, headers=INERT | {"Cache-Control": "private, max-age=3600"})
+
+    def key(self, call: Request) -> Response:
+        return JSONResponse(
+            {"key": self.visitors.token(owner_of(call))}, headers={"Cache-Control": "no-store"}
+        )
+
+    def forget(self, call: Request) -> Response:
+        self.studio.forget(owner_of(call))
+        self.uploads.forget(owner_of(call))
+        return JSONResponse({})

@@ -1,0 +1,138 @@
+"""A project as a tab has it open. The draft is the only copy, and each version keeps the one that made it."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote
+
+from backend.errors import NotFound
+from backend.jobs.job import Job
+from backend.jobs.project import Draft, Project
+from backend.projects import new_id
+from backend.studio import Studio
+from ui.page.form import Fields, Form
+
+F = TypeVar("F", bound=Form)
+
+
+class OpenProject(Generic[F]):
+    """Lasts for one call. One that was never saved is blank. Hold its owner's lock to change it."""
+
+    def __init__(self, studio: Studio, owner: str, tab: str, project: str, form: type[F]) -> None:
+        self.studio, self.owner, self.id = studio, owner, project
+        self._projects, self._blank = studio.projects, form.blank(studio)
+        self._folder = self._projects.folder(owner, project)
+        self.row = self._projects.get(owner, project) or Project(project, tab)
+        if self.row.tab != tab:
+            raise NotFound("There is no such project; it may have been deleted.")
+        stored = self._folder.read() or Draft()
+        self.form, self.revision = self._blank.changed(stored.fields), stored.revision
+
+    @cached_property
+    def versions(self) -> list[Job]:
+        """From the one in view, and back."""
+        newest = self._projects.versions(self.owner, self.id, 10)
+        ids = [job.id for job in newest]
+        if self.row.shown in ids or not self.row.shown:
+            return newest[ids.index(self.row.shown) if self.row.shown else 0 :]
+        try:
+            return [self.version(self.row.shown)]
+        except NotFound:
+            return newest
+
+    @property
+    def job(self) -> Job | None:
+        return self.versions[0] if self.versions else None
+
+    def version(self, job_id: str) -> Job:
+        job = self.studio.job(job_id, self.owner)
+        if job.project != self.id:
+            raise NotFound("There is no such version; it may have been deleted.")
+        return job
+
+    def file(self, name: str) -> Path:
+        return self._folder.file(name)
+
+    def adopt(self, path: Path) -> str:
+        return self._folder.adopt(path)
+
+    def url(self, route: str, name: str) -> str:
+        return f"page/{self.row.tab}/{self.id}/{route}/{quote(name)}"
+
+    def save(self, form: F) -> None:
+        draft = Draft(form.fields, self.revision)
+        self.revision = self._projects.save(self.owner, replace(self.row, title=form.title), draft).revision
+        self.form, self.row = form, self._projects.get(self.owner, self.id) or self.row
+
+    def made_from(self, job: Job) -> F:
+        folder = self._projects.folder_of(job)
+        if kept := folder.read():
+            return self._blank.changed(kept.fields)
+        form = self._blank.changed(self._blank.fields_of(job.request, folder.adopt) if job.request else {})
+        folder.write(Draft(form.fields))
+        return form
+
+    def settle(self) -> None:
+        """Gives an older project its draft, and the draft what the job in view has brought."""
+        if not (job := self.job):
+            return
+        if not self.revision:
+            self._take(job, self.made_from(job).fields)
+        folder, made_from = self._projects.folder_of(job), self.made_from(job)
+        if job.state.is_final and (brought := made_from.harvest(job, self.studio, folder.adopt)):
+            self._take(job, brought)
+            folder.write(Draft(made_from.changed(brought).fields))
+
+    def restore(self, job: Job) -> None:
+        self._take(job, self.made_from(job).fields)
+        self._projects.open(self.owner, self.id, job.id)
+
+    def is_made(self) -> bool:
+        """Whether a version holds all that the draft does."""
+        recent = [*self.versions[:1], *self._projects.versions(self.owner, self.id, 10)]
+        return any(self.made_from(job) == self.form for job in recent)
+
+    def copy(self, form: F) -> "OpenProject[F]":
+        """A new project with that draft, whose files are this one's."""
+        other = OpenProject(self.studio, self.owner, self.row.tab, new_id(), type(form))
+        other.save(form)
+        other._folder.take_files(self._folder, Draft(form.fields))
+        return other
+
+    def make(self, request: Any, *, reuses: bool = False, is_new: bool = False) -> str:
+        """Queues the draft's request, and returns its project. That `is_new`, or else this one.
+
+        With `reuses`, turns that the version in view has made are not made again.
+        """
+        if not (is_new and self.job):
+            after = self.job.id if reuses and self.job else None
+            self._keep_draft(self._submit(request, after))
+            return self.id
+        earlier, stays = self.made_from(self.job), set(self.form.STAYS)
+        other = self.copy(self.form.changed(self._blank.model_dump(include=stays)))
+        try:
+            other._keep_draft(other._submit(request, None))
+        except Exception:
+            self._projects.delete(self.owner, other.id)
+            raise
+        self._take(self.job, earlier.model_dump(mode="json", exclude=stays))
+        other.save(other.form)  # which puts it first in the library
+        return other.id
+
+    def run_again(self, job: Job) -> None:
+        self.restore(job)
+        self._keep_draft(self.studio.rerun(job.id, self.owner))
+
+    def _submit(self, request: Any, after: str | None) -> Job:
+        return self.studio.submit(request, self.owner, after=after, tab=self.row.tab, project=self.id)
+
+    def _keep_draft(self, job: Job) -> None:
+        folder, draft = self._projects.folder_of(job), Draft(self.form.fields)
+        folder.take_files(self._folder, draft)
+        folder.write(draft)
+
+    def _take(self, job: Job, fields: Fields) -> None:
+        """Fields of a version, with the files that they name."""
+        self._folder.take_files(self._projects.folder_of(job), Draft(fields))
+        self.save(self.form.changed(fields))

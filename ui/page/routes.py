@@ -1,0 +1,180 @@
+"""The routes by which a tab reads and saves its draft, uploads its files, and acts on it.
+
+They are the page's own, and may change with any release. Programs have ui/api.
+"""
+
+import asyncio
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+
+from fastapi.concurrency import contextmanager_in_threadpool
+from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from backend.errors import Conflict, NotFound, Refused
+from backend.media import thumbnails
+from backend.media.pictures import Fit
+from backend.projects import new_id
+from backend.studio import Studio
+from ui.api import calls
+from ui.page.events import job_event
+from ui.page.form import Fields
+from ui.page.layout import TABS
+from ui.page.tab import Aside, Press, Reply, Tab
+from ui.page.templates import macros
+from ui.web.routes import INERT
+from ui.web.visitors import owner_of
+
+_UNCHANGING = INERT | {"Cache-Control": "private, max-age=3600"}
+_BODY_GB = 0.02
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class _Save(BaseModel):
+    revision: int = 0
+    changes: Fields
+
+
+class _Preview(BaseModel):
+    width: int = 0
+    height: int = 0
+    fit: Fit = "crop"
+
+
+@dataclass(frozen=True)
+class DraftRoutes:
+    studio: Studio
+
+    def routes(self) -> list[Route]:
+        handlers = {
+            ("GET", ""): self.read,
+            ("PATCH", ""): self.save,
+            ("GET", "/result"): self.result,
+            ("POST", "/copy"): self.copy,
+            ("POST", "/actions/{action}"): self.act,
+            ("PUT", "/files"): self.upload,
+            ("GET", "/files/{name:path}"): self.file,
+            ("GET", "/previews/{name:path}"): self.preview,
+        }
+        return [
+            Route(f"/page/{{tab}}/{{project}}{path}", calls.answering(handler), methods=[verb])
+            for (verb, path), handler in handlers.items()
+        ]
+
+    def read(self, call: Request) -> Response:
+        """The project may also be "new", or "last" for the one that was last open on this tab."""
+        with self.studio.projects.lock(owner_of(call)):
+            tab = self._tab(call)
+            tab.project.settle()
+            if "opens" in call.query_params:
+                self.studio.projects.open(tab.project.owner, tab.project.id)
+        return _json(_drawn(tab) | _result(tab) | {"id": tab.project.id, "fields": tab.form.fields})
+
+    async def save(self, call: Request) -> Response:
+        def saved(body: _Save) -> Response:
+            with self.studio.projects.lock(owner_of(call)):
+                tab = self._tab(call)
+                tab.project.revision = body.revision
+                tab.project.save(tab.form.changed(body.changes))
+            return _json(_drawn(tab))
+
+        return await asyncio.to_thread(saved, await self._body(call, _Save))
+
+    def result(self, call: Request) -> Response:
+        return _json(_result(self._tab(call)))
+
+    async def copy(self, call: Request) -> Response:
+        """For changes that clash with another window's."""
+
+        def copied(body: _Save) -> Response:
+            with self.studio.projects.lock(owner_of(call)):
+                project = self._tab(call).project
+                return _json({"id": project.copy(project.form.changed(body.changes)).id})
+
+        return await asyncio.to_thread(copied, await self._body(call, _Save))
+
+    async def act(self, call: Request) -> Response:
+        def acted(press: Press) -> Reply | Aside:
+            with self.studio.projects.lock(owner_of(call)):
+                tab = self._tab(call)
+                method = getattr(type(tab), call.path_params["action"], None)
+                if not (method and hasattr(method, "is_action")):
+                    raise NotFound("This page is out of date; reload it.")
+                if press.revision not in (None, tab.project.revision):
+                    raise Conflict("This draft was changed in another window; look it over, and try again.")
+                reply: Reply | Aside = method(tab, press)
+                return reply
+
+        reply = await asyncio.to_thread(acted, await self._body(call, Press))
+        if isinstance(reply, Aside):
+            where = "{tab}:{action}".format(**call.path_params)
+            async with calls.attached(self.studio, reply.request, call, tab=where) as job:
+                reply = await asyncio.to_thread(reply.then, await calls.until_done(self.studio, job, call))
+        return _json(asdict(reply))
+
+    async def upload(self, call: Request) -> Response:
+        """The body is the file, so that it is written once, where it stays."""
+        project = (await asyncio.to_thread(self._tab, call)).project
+        name, size = call.query_params.get("name", ""), int(call.headers.get("content-length", 0))
+        receiving = self.studio.projects.receiving(project.owner, project.row, name, size)
+        async with contextmanager_in_threadpool(receiving) as (called, write):
+            async for chunk in call.stream():
+                await asyncio.to_thread(write, chunk)
+        return _json({"file": called})
+
+    def file(self, call: Request) -> Response:
+        return FileResponse(self._tab(call).project.file(call.path_params["name"]), headers=_UNCHANGING)
+
+    def preview(self, call: Request) -> Response:
+        path, asked = (
+            self._tab(call).project.file(call.path_params["name"]),
+            _read(_Preview, {**call.query_params}),
+        )
+        shape = (asked.width, asked.height) if min(asked.width, asked.height) > 0 else None
+        jpeg = thumbnails.preview(path, shape, asked.fit, is_clip="clip" in call.query_params)
+        return Response(jpeg, headers=_UNCHANGING, media_type="image/jpeg")
+
+    def _tab(self, call: Request) -> Tab[Any]:
+        name, project, owner = call.path_params["tab"], call.path_params["project"], owner_of(call)
+        if name not in TABS:
+            raise NotFound("There is no such tab.")
+        if project == "last" and (last := self.studio.projects.last_opened(owner, name)):
+            project = last.id
+        return TABS[name](self.studio, owner, new_id() if project in ("new", "last") else project)
+
+    async def _body(self, call: Request, shape: type[Body]) -> Body:
+        return await asyncio.to_thread(
+            _read, shape, await calls.object_of(call, self.studio.settings, _BODY_GB)
+        )
+
+
+def _read(shape: type[Body], given: Fields) -> Body:
+    try:
+        return shape.model_validate(given)
+    except ValidationError as error:
+        raise Refused("This page is out of date; reload it.") from error
+
+
+def _drawn(tab: Tab[Any]) -> Fields:
+    return {
+        "revision": tab.project.revision,
+        "title": tab.project.row.title,
+        "isEdited": tab.is_edited,
+        "parts": tab.parts(),
+        "suggested": tab.suggested(),
+    }
+
+
+def _result(tab: Tab[Any]) -> Fields:
+    job = tab.project.job
+    noted = job if job and job.result else tab.version
+    return {
+        "job": job and job_event(job),
+        "result": {"result": tab.result(), "notes": macros("job").notes(noted)},
+    }
+
+
+def _json(body: Fields) -> Response:
+    return JSONResponse(body, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,168 @@
+"""What every tab is: a form whose draft is saved, parts drawn from that draft, a result, and actions."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from backend.engine.model import Model
+from backend.errors import Refused
+from backend.jobs.job import Job
+from backend.projects import new_id
+from backend.studio import Studio
+from ui.page.form import Adopt, Fields, Form
+from ui.page.project import F, OpenProject
+from ui.page.templates import macros
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Press(BaseModel):
+    """What the page sends with an action."""
+
+    revision: int | None = None  # of the draft that the person saw
+    sure: bool = False  # they have said yes to its question
+    files: list[str] = []  # just uploaded
+    job: str = ""
+    name: str = ""
+    to: str = ""
+
+    @property
+    def only_file(self) -> str:
+        if len(self.files) != 1:
+            raise Refused(f"That is {len(self.files)} files; give one at a time here.")
+        return self.files[0]
+
+
+@dataclass(frozen=True)
+class Reply:
+    changes: Fields = field(default_factory=dict)  # which the page makes as an edit, so that it can be undone
+    unless_changed: tuple[str, ...] = ()  # fields whose editing meanwhile makes those changes stale
+    opens: tuple[str, str] | None = None  # a tab, and a project to show in it
+    question: str = ""  # nothing was done; to do it, press again and be sure
+    note: str = ""
+    then: str = ""  # an aside to go on with
+    sound: str = ""  # a URL to play
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A job that helps with the form. It is no version, and ends with the page that asked for it."""
+
+    request: Any
+    then: Callable[[Job], Reply]
+
+
+def action(method: Method) -> Method:
+    """The page may call it, with a Press."""
+    method.is_action = True  # type: ignore[attr-defined]
+    return method
+
+
+class Tab(Generic[F]):
+    """Its template, assets/templates/NAME.html, has the macro `form`, and one for each part."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    form_type: type[F]
+
+    def __init__(self, studio: Studio, owner: str, project: str) -> None:
+        self.studio, self.registry = studio, studio.registry
+        self.project = OpenProject(studio, owner, self.name, project, self.form_type)
+
+    @classmethod
+    def html(cls, studio: Studio) -> str:
+        """The same for every visitor."""
+        return str(macros(cls.name).form(studio.registry))
+
+    @property
+    def form(self) -> F:
+        return self.project.form
+
+    @cached_property
+    def version(self) -> Job | None:
+        """The one whose result is on show. It stays while the next is made, and if that fails."""
+        return next((job for job in self.project.versions if job.state.is_final and self.is_whole(job)), None)
+
+    @cached_property
+    def is_edited(self) -> bool:
+        return not self.version or self.project.made_from(self.version).essence() != self.form.essence()
+
+    def reuses_turns(self) -> bool:
+        """Whether a new version asks the models only for what has changed."""
+        return False
+
+    def is_whole(self, job: Job) -> bool:
+        return bool(job.result)
+
+    def request(self) -> Any:
+        raise NotImplementedError
+
+    def parts(self) -> dict[str, str]:
+        """HTML that follows the draft, by the `data-part` that it goes into."""
+        return {}
+
+    def suggested(self) -> Fields:
+        """What a field shows in place of its own value, until that is edited."""
+        return {}
+
+    def result(self) -> str:
+        """HTML that follows the jobs."""
+        job = self.project.job
+        return str(macros("job").everything(job if job and job.result else self.version))
+
+    def notices(self, models: Iterable[Model]) -> list[str]:
+        return list(filter(None, map(self.studio.download_notice, dict.fromkeys(models))))
+
+    @action
+    def make(self, press: Press) -> Reply:
+        job = self.project.job
+        return self.queue(
+            self.request(), is_new=bool(job and not self.form.continues(self.project.made_from(job)))
+        )
+
+    @action
+    def remake(self, press: Press) -> Reply:
+        """After an edit to the result in view, or for a download that lacks one."""
+        return self.opened() if self.is_being_made() else self.queue(self.request())
+
+    @action
+    def restore(self, press: Press) -> Reply:
+        job = self.project.version(press.job)
+        if question := self._before_replacing(press):
+            return question
+        self.project.restore(job)
+        return self.opened()
+
+    @action
+    def rerun(self, press: Press) -> Reply:
+        job = self.project.version(press.job)
+        if question := self._before_replacing(press):
+            return question
+        self.project.run_again(job)
+        return self.opened()
+
+    def is_being_made(self) -> bool:
+        job = self.project.job
+        return bool(
+            job and not job.state.is_final and self.project.made_from(job).essence() == self.form.essence()
+        )
+
+    def queue(self, request: Any, is_new: bool = False) -> Reply:
+        return Reply(opens=(self.name, self.project.make(request, reuses=self.reuses_turns(), is_new=is_new)))
+
+    def opened(self) -> Reply:
+        return Reply(opens=(self.name, self.project.id))
+
+    def send(self, tab: str, form: type[Form], fields: Callable[[Adopt], Fields]) -> Reply:
+        """As a new project, so that whatever is open on that tab is kept."""
+        other = OpenProject(self.studio, self.project.owner, tab, new_id(), form)
+        other.save(other.form.changed(fields(other.adopt)))
+        return Reply(opens=(tab, other.id))
+
+    def _before_replacing(self, press: Press) -> Reply | None:
+        if press.sure or self.project.is_made():
+            return None
+        return Reply(question="The form has changes that no version holds. Replace them with this version?")

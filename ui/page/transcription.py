@@ -1,0 +1,151 @@
+"""The Transcription tab. Its caption editor runs in the browser: see assets/js/captions.js."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from backend.errors import QuartetError, Refused
+from backend.features.transcription.captioning import Captioning, Edit, edited, from_files, is_captions
+from backend.features.transcription.options import OnVideo
+from backend.features.transcription.question import SUGGESTIONS, Question, can_ask, question
+from backend.features.transcription.request import Transcription
+from backend.jobs.job import Job
+from backend.media.captions.shaping import STYLES
+from backend.media.captions.writers import WRITERS, txt
+from backend.media.languages import LANGUAGES
+from backend.media.probe import Track, probe
+from backend.media.transcript import Transcript
+from backend.studio import Studio
+from ui.assets import EXAMPLES
+from ui.page.tab import Press, Reply, Tab, action
+from ui.page.templates import macros
+from ui.page.transcription_form import Sheet, TranscriptionForm
+from ui.page.voice_form import VoiceForm
+from ui.web.routes import result_url
+
+# The recording is Piper's en_US-ljspeech-medium, a voice made from public-domain speech.
+_EXAMPLES = {"A short story": "keeper.mp3", "A caption file": "lighthouse.srt"}
+_LIVE_CHARACTERS = 20_000  # only the newest text is sent while a long recording runs
+_VIDEOS: dict[str, OnVideo] = {".captioned.": "soft", ".burned.": "burned"}  # by what follows a file's stem
+
+
+class TranscriptionTab(Tab[TranscriptionForm]):
+    name = "transcription"
+    label = "Transcription"
+    form_type = TranscriptionForm
+
+    @classmethod
+    def html(cls, studio: Studio) -> str:
+        styles = {name: style.label for name, style in STYLES.items()}
+        suggestions = SUGGESTIONS if can_ask(studio.registry) else ()
+        return str(macros("transcription").form(studio.registry, LANGUAGES, styles, suggestions, _EXAMPLES))
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return dict(enumerate(self.form.sheets)).get(self.form.sheet)
+
+    def request(self) -> Transcription | Captioning:
+        return from_files(self._paths(), self.form.options(), self.registry)
+
+    def parts(self) -> dict[str, str]:
+        html, files = macros("transcription"), self.form.files
+        tracks: tuple[Track, ...] = ()
+        opens = any(is_captions(Path(file)) for file in files)
+        with suppress(QuartetError):  # said when the person asks for a transcript
+            tracks = next((_tracks(path) for path in self._paths() if not is_captions(path)), ())
+        return {
+            "files": html.files(files, tracks, self.form.track),
+            "start": html.start(opens, [] if opens else self.notices([self.registry.transcriber()])),
+            "downloads": html.downloads(self.sheet, self._made()),
+        }
+
+    def is_whole(self, job: Job) -> bool:
+        return bool(job.result and job.result.files)
+
+    def result(self) -> str:
+        job = self.project.job
+        if job and job.result and job.kind == Transcription.kind and not job.state.is_final:
+            return str(macros("transcription").live(job.result.text[-_LIVE_CHARACTERS:]))
+        return super().result() if job and (job.kind == Question.kind or not job.request) else ""
+
+    @action
+    def open_file(self, press: Press) -> Reply:
+        """Transcribed files give way to new ones, unless the two are captions and their video."""
+        old, new = self.form.files, tuple(press.files)
+        is_pair = len(old + new) == 2 and sum(is_captions(Path(file)) for file in old + new) == 1
+        was_made = self.project.job and self.project.made_from(self.project.job).files == old
+        is_pair = is_pair and not (
+            was_made and is_captions(Path(new[0])) and Path(new[0]).stem != Path(old[0]).stem
+        )
+        return Reply({"files": new if was_made and not is_pair else old + new, "track": ""})
+
+    @action
+    def example(self, press: Press) -> Reply:
+        name = _EXAMPLES.get(press.name, "keeper.mp3")
+        return Reply({"files": [self.project.adopt(EXAMPLES / name)], "track": ""})
+
+    @action
+    def make(self, press: Press) -> Reply:
+        request, job = self.request(), self.project.job
+        is_new = bool(
+            job and (job.kind == Question.kind or not self.form.continues(self.project.made_from(job)))
+        )
+        if self.form.sheets and self.is_edited and not (is_new or press.sure):
+            return Reply(question="Your edits to the captions are in no version yet. Replace them?")
+        return self.queue(request, is_new)
+
+    @action
+    def ask(self, press: Press) -> Reply:
+        request = question(self._paths(), self.form.question, self.form.options(), self.registry)
+        return self.queue(request, is_new=bool(self.project.job and self.project.job.kind != Question.kind))
+
+    @action
+    def remake(self, press: Press) -> Reply:
+        """`press.name` is the download that is wanted."""
+        form, file, on_video = self.form, self.project.file, _VIDEOS.get(press.name, "")
+        if not form.sheets:
+            raise Refused("There are no captions yet; transcribe a recording first.")
+        if not on_video and self.is_being_made():
+            return self.opened()
+        edits = [
+            Edit(
+                sheet.segments,
+                on_video if number == form.sheet else "",
+                file(sheet.recording) if sheet.recording else None,
+                sheet.track,
+                file(sheet.player) if sheet.player else None,
+            )
+            for number, sheet in enumerate(form.sheets)
+        ]
+        return self.queue(edited(file(form.documents), edits, form.style, form.gaps, self.studio.settings))
+
+    @action
+    def speak(self, press: Press) -> Reply:
+        text = "\n".join(txt(Transcript("", 0, sheet.segments)) for sheet in self.form.sheets).strip()
+        return self.send("voice", VoiceForm, lambda _: {"script": text})
+
+    def _paths(self) -> list[Path]:
+        return [self.project.file(file) for file in self.form.files]
+
+    def _made(self) -> dict[str, str]:
+        """Each download that holds the captions as they stand, from whichever version has made it."""
+        made: dict[str, str] = {}
+        if not self.sheet or self.is_edited:
+            return made
+        wanted = [*(f".{suffix}" for suffix in WRITERS), *(_VIDEOS if self.sheet.is_video else ())]
+        for job in self.project.versions:
+            names = job.result.files if job.result and job.state.is_final else ()
+            found = {
+                end: name
+                for end in wanted
+                for name in names
+                if end not in made and name.startswith(self.sheet.name + end)
+            }
+            if found and self.project.made_from(job).essence() == self.form.essence():
+                made |= {end: result_url(job, name) for end, name in found.items()}
+        return made
+
+
+@lru_cache(maxsize=64)
+def _tracks(path: Path) -> tuple[Track, ...]:
+    return probe(path).tracks

@@ -1,1 +1,0 @@
-"""The Transcription tab. Its caption editor runs in the browser: see assets/js/captions.js."""

@@ -1,0 +1,100 @@
+"""The Transcription tab's draft: the files and options, and then the captions that came of them."""
+
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel
+
+from backend.features.transcription.captioning import Captioning
+from backend.features.transcription.options import Options
+from backend.features.transcription.question import Question
+from backend.features.transcription.request import Transcription
+from backend.jobs.job import Job
+from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.transcript import Segment
+from backend.studio import Studio
+from ui.page.form import Adopt, Fields, Form, file_name
+
+
+class Cue(BaseModel, frozen=True):
+    start: float
+    end: float
+    text: str
+
+
+class Sheet(BaseModel, frozen=True):
+    """One recording's captions, with all that the editor needs once their job is gone."""
+
+    name: str
+    cues: tuple[Cue, ...]
+    fastest: int  # characters a second that its style allows
+    recording: str = ""
+    track: int | None = None
+    player: str = ""
+    shows_picture: bool = False
+    is_video: bool = False
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        return tuple(Segment(cue.start, cue.end, cue.text) for cue in self.cues)
+
+
+class TranscriptionForm(Form, frozen=True):
+    STAYS: ClassVar = ("sheets", "sheet", "documents", "gaps", "heard_by", "heard_files")
+
+    files: tuple[str, ...] = ()
+    language: str = ""
+    track: str = ""
+    names: str = ""
+    translate: bool = False
+    style: str = ""
+    word_times: bool = True
+    question: str = ""
+
+    sheets: tuple[Sheet, ...] = ()
+    sheet: int = 0  # the one in view
+    documents: str = ""  # the file that knows their words' times
+    gaps: tuple[str, ...] = ()
+    heard_by: str = ""  # the job that they came from
+    heard_files: tuple[str, ...] = ()
+
+    @classmethod
+    def fields_of(cls, request: Any, adopt: Adopt) -> Fields:
+        if isinstance(request, Question):
+            return {"files": [adopt(request.recording.path)], "question": request.text}
+        if not isinstance(request, Transcription | Captioning):
+            return {}
+        options = {name: value for name, value in vars(request).items() if name in cls.model_fields}
+        return options | {"files": [adopt(each.path) for each in request.recordings if each], "gaps": ()}
+
+    @property
+    def title(self) -> str:
+        return ", ".join(map(file_name, self.files)) or ", ".join(sheet.name for sheet in self.sheets)
+
+    def essence(self) -> object:
+        return self.sheets, self.style
+
+    def continues(self, earlier: Self) -> bool:
+        return self.files == (self.heard_files or earlier.files)
+
+    def harvest(self, job: Job, studio: Studio, adopt: Adopt) -> Fields:
+        request = job.request
+        is_edit = isinstance(request, Captioning) and request.earlier and self.sheets
+        has_captions = isinstance(request, Transcription | Captioning) and job.result and job.result.files
+        if is_edit or self.heard_by == job.id or not (has_captions and job.result):
+            return {}
+        path, sheets = studio.file(job.id, DOCUMENTS, job.owner), []
+        for document in read_documents(path):
+            source = request.recordings[document.source]
+            sheet = vars(document) | {
+                "cues": [vars(cue) for cue in document.transcript.segments],
+                "recording": adopt(source.path) if source else "",
+                "track": source and source.track + 1,
+                "player": adopt(studio.file(job.id, document.player, job.owner)) if document.player else "",
+            }
+            sheets.append(Sheet.model_validate(sheet).model_dump(mode="json"))
+        heard = {"heard_by": job.id, "heard_files": self.files, "gaps": job.result.gaps}
+        return heard | {"sheets": sheets, "sheet": 0, "documents": adopt(path)}
+
+    def options(self) -> Options:
+        given = self.model_dump(include={"language", "names", "translate", "word_times", "style"})
+        return Options(**given, track=int(self.track) if self.track.isdecimal() else None, playable=True)

@@ -1,1 +1,0 @@
-"""The Video and Image tabs, and the parts that they share."""

@@ -1,1 +1,0 @@
-"""The Voice cloning tab."""
