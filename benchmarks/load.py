@@ -1,10 +1,11 @@
 """Visitors and their jobs against the real app on loopback, while everything that can go wrong does.
 
 The scripted model fails, crashes and hangs; the server is killed; the disk fills. Visitors make the calls
-that the page makes, and poll as often as it does.
+that the page makes, and each has an event stream open.
 """
 
 import argparse
+import asyncio
 import random
 import re
 import sqlite3
@@ -27,7 +28,7 @@ from backend.jobs.job import State
 from tests.support import scripted_app
 from tests.support.app import free_port, serving
 from tests.support.small_disk import small_disk
-from tests.support.visitor import Visitor
+from benchmarks.load_visitor import Tally, Visitor
 
 # Each job's step, by weight. "deafen" hangs the model, which then ignores SIGTERM too.
 STEPS = {"sleep 0.05": 906, "fail": 40, "cancel": 50, "crash": 3, "deafen": 1}
@@ -35,42 +36,8 @@ QUEUE_SHARE = 0.8  # of the visitors, so that the queue overflows
 FULL_SECONDS = 3
 
 
-@dataclass
-class Tally:
-    status_seconds: list[float] = field(default_factory=list)
-    refusals: Counter[str] = field(default_factory=Counter)
-    endings: dict[str, str] = field(default_factory=dict)  # as each job's visitor saw it
-    megabytes: list[tuple[int, float]] = field(default_factory=list)  # after so many endings
-    log: str = ""
-
-
-def patiently(call: Callable[[], object]) -> object:
-    """As a person does while the server is away."""
-    for _ in range(600):
-        with suppress(httpx.TransportError):
-            return call()
-        time.sleep(1)
-    raise TimeoutError("the server never came back")
-
-
-def visit(url: str, config: dict, steps: list[str], tally: Tally) -> None:
-    visitor = patiently(partial(Visitor, url, config=config))
-    for step in steps:
-        while refusal := patiently(partial(visitor.submit, "until never" if step == "cancel" else step)):
-            tally.refusals[re.search("busy|disk is full|already have", refusal)[0]] += 1
-            time.sleep(2)
-        if step == "cancel":
-            patiently(visitor.cancel)
-        while not (state := patiently(partial(timed_state, visitor, tally))).is_final:
-            time.sleep(visitor.poll_seconds)
-        tally.endings[visitor.job_id] = state
-
-
-def timed_state(visitor: Visitor, tally: Tally) -> State:
-    began = time.monotonic()
-    state = State(visitor.state())
-    tally.status_seconds.append(time.monotonic() - began)
-    return state
+async def visit(url: str, plans: list[list[str]], tally: Tally) -> None:
+    await asyncio.gather(*(Visitor(url, tally).visit(plan) for plan in plans))
 
 
 def run(size: argparse.Namespace, folder: Path, tally: Tally) -> list[str]:
@@ -79,12 +46,12 @@ def run(size: argparse.Namespace, folder: Path, tally: Tally) -> list[str]:
     plans = [rng.choices(list(STEPS), list(STEPS.values()), k=size.jobs_each) for _ in range(size.visitors)]
     # Each falls due once so many jobs have ended.
     kills, fill_at = sorted(rng.sample(range(1, total * 3 // 4), size.kills)), total // 3
-    visits: list[Future[None]] = []
+    visits: Future[None] | None = None
     (temporary := folder / "tmp").mkdir()
     with ExitStack() as stack:
         disk = stack.enter_context(small_disk(folder / "data", 1000))
         print("The disk fills once" if disk else "The disk cannot be filled: that needs `unshare -rm`")
-        pool = stack.enter_context(ThreadPoolExecutor(size.visitors))
+        pool = stack.enter_context(ThreadPoolExecutor(1))
         serve = partial(
             serving,
             *(folder / "data", "--public"),
@@ -97,9 +64,8 @@ def run(size: argparse.Namespace, folder: Path, tally: Tally) -> list[str]:
         for kill_at in (*kills, None):
             with serve() as app:
                 if not visits:
-                    config = Visitor(app.url).config
-                    visits = [pool.submit(visit, app.url, config, plan, tally) for plan in plans]
-                while len(tally.endings) < (kill_at or total) and not all(one.done() for one in visits):
+                    visits = pool.submit(asyncio.run, visit(app.url, plans, tally))
+                while len(tally.endings) < (kill_at or total) and not visits.done():
                     megabytes = psutil.Process(app.process.pid).memory_info().rss / 1e6
                     tally.megabytes.append((len(tally.endings), megabytes))
                     if disk and len(tally.endings) >= fill_at:
@@ -113,8 +79,7 @@ def run(size: argparse.Namespace, folder: Path, tally: Tally) -> list[str]:
                     time.sleep(rng.random())
                     app.process.kill()
             tally.log += app.log.read_text()
-        for one in visits:
-            one.result()
+        visits.result()
         return faults(disk.path if disk else folder / "data", folder, tally)
 
 
@@ -158,8 +123,8 @@ def main() -> None:
     peaks = [max(size for done, size in tally.megabytes if done <= total * part / 8) for part in range(1, 9)]
     print(f"Accepted: {total} jobs in {time.monotonic() - began:.0f} s, over {size.kills} kills; {endings}")
     print(f"Refused: {dict(tally.refusals)}")
-    slow = statistics.quantiles(tally.status_seconds, n=20)[-1]
-    print(f"Status calls: {len(tally.status_seconds)}, 95th percentile {slow * 1000:.0f} ms")
+    median, slow = (1000 * statistics.quantiles(tally.delays, n=20)[part] for part in (9, 18))
+    print(f"Changes: {len(tally.delays)}, at the page in {median:.0f} ms, 95th percentile {slow:.0f} ms")
     print("Peak memory after each eighth of the jobs:", ", ".join(f"{peak:.0f} MB" for peak in peaks))
     print("\n".join(found) or "Each job ended exactly once, and no process or temporary file is left")
     sys.exit(bool(found))

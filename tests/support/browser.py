@@ -73,9 +73,9 @@ def card(page, title):
     return page.locator(".card", has=page.get_by_role("heading", name=title)).first
 
 
-def wait_until_done(panel, seconds=600):
+def wait_until_done(panel, seconds=300):
     """Fails at once, with the page's own words, if the job fails or is refused."""
-    ended = panel.locator(".status[data-state=done], .problem").first
+    ended = panel.locator(".status[data-state=done], .problem:visible").first
     expect(ended).to_be_visible(timeout=seconds * 1000)
     assert ended.get_attribute("data-state") == "done", ended.inner_text()
 

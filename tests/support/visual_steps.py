@@ -42,5 +42,5 @@ def press_and_wait(panel, button, seconds=300):
     status = panel.locator(".status")
     earlier = status.get_attribute("data-job") if status.count() else "none"
     panel.get_by_role("button", name=button, exact=True).click()
-    expect(panel.locator(f'.status:not([data-job="{earlier}"]), .problem').first).to_be_visible()
+    expect(panel.locator(f'.status:not([data-job="{earlier}"]), .problem:visible').first).to_be_visible()
     wait_until_done(panel, seconds)

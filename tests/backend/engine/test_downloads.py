@@ -3,12 +3,14 @@
 import hashlib
 import json
 import threading
+from unittest import mock
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import constants
 
+from backend.engine import downloads
 from backend.jobs.job import State
 from tests.support.app import eventually, free_port
 from tests.support.scripted import ended, now, run, submit
@@ -75,7 +77,9 @@ def test_jobs_share_a_download_see_its_progress_and_hold_no_turn(hub, studio, mo
     job = eventually(lambda: (job := now(studio, mine)).fraction and job)
     assert job.state is State.DOWNLOADING
     assert job.detail == "Downloading ours/slow: 10 of 24 MB"
-    assert not studio.is_downloaded(slow)
+    assert studio.download_notice(slow) == "The first job downloads ours/slow."
+    with mock.patch.object(downloads, "QUIET_SECONDS", 0):
+        eventually(lambda: "Nothing has arrived for" in now(studio, mine).detail)
     assert run(studio, model, "meanwhile").state is State.DONE
     studio.cancel(mine.id, "ann")
     assert ended(studio, mine).state is State.CANCELLED

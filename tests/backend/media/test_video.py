@@ -99,3 +99,13 @@ def test_a_move_goes_its_way_without_trembling_or_stretching(tmp_path, move):
     assert track[move][-1] - track[move][0] > 7
     assert np.abs(np.diff(track[move], 2)).max() < 0.3  # whole-pixel windows jump by 1
     assert np.ptp(red_extent(frames[30])) <= 2
+
+
+@pytest.mark.parametrize("move", get_args(pan_zoom.Move))
+def test_a_padded_photo_is_whole_throughout_a_move(move):
+    photo = Image.new("RGB", (400, 100), "white")
+    for left in (0, 392):
+        photo.paste("red", (left, 0, left + 8, 100))
+    for frame in pan_zoom.frames(photo, (200, 200), "pad", move, 3):
+        red = np.flatnonzero((np.asarray(frame)[..., 1] < 60).any(axis=0))
+        assert red.min() < 50 and red.max() > 150

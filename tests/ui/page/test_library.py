@@ -186,7 +186,7 @@ def test_a_draft_and_its_upload_outlast_a_restart_with_a_new_password(browser, t
         with started() as app:
             sign_in(page, app, "0")
             with page.expect_response(lambda reply: reply.request.method == "PATCH"):
-                upload(page, "File", note)
+                upload(page.locator("body"), "File", note)
         expect(page.locator("#offline")).to_be_visible()
         page.get_by_label("Steps").fill("typed meanwhile")
         expect(page.get_by_text("Not saved yet")).to_be_visible()

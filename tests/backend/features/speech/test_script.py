@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.errors import Refused
+from backend.features.speech.script import turns, written
 from backend.features.speech.script import MAX_CHARACTERS, parse_script, read_script
 from backend.features.speech.sentences import LINE_SECONDS, expected_seconds, sentences
 
@@ -129,3 +130,15 @@ def test_splitting_keeps_every_letter_within_the_limit(pieces):
     lines = sentences(text)
     assert all(expected_seconds(line) <= LINE_SECONDS for line in lines)
     assert [c for c in "".join(lines) if c.isalnum()] == [c for c in text if c.isalnum()]
+
+
+def test_a_script_that_is_written_out_reads_as_the_same_lines():
+    text = "Anna: One. [pause 2s] Two.\nBen: Three. [pause 0.5s]"
+    assert written(parse_script(text)) == text
+
+
+def test_each_turn_knows_its_rows_and_its_lines_as_they_were_typed():
+    first, second, third = turns("Anna: One. [pause 2s] Two\nand more.\n\nStill me.\nBen: Three.")
+    assert (first.rows, first.label, first.passes_speaker_on) == (range(2), "Anna: ", True)
+    assert [typed for _, typed in first.lines] == ["One. [pause 2s]", "Two and more."]
+    assert (second.rows, second.label, third.label) == (range(3, 4), "", "Ben: ")

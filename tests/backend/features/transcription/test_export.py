@@ -5,6 +5,9 @@ import re
 import numpy as np
 import pytest
 
+from backend.errors import Refused
+from backend.features.transcription.captioning import Edit, edited
+from backend.media.transcript import Segment
 from backend.media import ffmpeg
 from backend.media.audio import SPEECH_RATE, decode
 from backend.media.captions.document import DOCUMENTS, read_documents
@@ -120,3 +123,13 @@ def test_the_editor_gets_a_copy_that_browsers_play(studio, tmp_path, name, codec
     assert (document.player, document.shows_picture) == (f"editor/{copy}", shows_picture)
     media = probe(studio.file(job.id, document.player, LOCAL))
     assert (media.picture is not None, media.tracks[0].codec in ("aac", "opus")) == (shows_picture, True)
+
+
+def test_an_edit_still_says_what_the_transcript_lacks_and_needs_cues_to_burn(studio, tmp_path):
+    clip = made(tmp_path / "a.mp4", *picture(1), *TONE)
+    job = transcribed(studio, clip, caption_file(tmp_path / "a.srt", (0, 1, "Hi."))).job
+    documents, gaps = studio.file(job.id, DOCUMENTS, LOCAL), ("b.wav is empty.",)
+    request = edited(documents, [Edit((Segment(0, 1, "Ho."),))], "", gaps, studio.settings)
+    assert outcome(studio, studio.submit(request, LOCAL)).job.result.gaps == gaps
+    with pytest.raises(Refused, match="no captions to put on the video"):
+        edited(documents, [Edit((), "burned", clip)], "", (), studio.settings)
