@@ -23,7 +23,9 @@ from backend.errors import Refused
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
 # A part that a model plays. Each but "voice", which has many models, has a group of settings.
-Role = Literal["video", "image", "clone", "voice", "voxtral", "whisper", "listener", "chat"]
+Role = Literal[
+    "video", "image", "clone", "voice", "voxtral", "whisper", "listener", "chat", "speakers", "watermark"
+]
 
 PUBLIC_LIMITS = {
     "max_audio_hours": 0.5,
@@ -104,6 +106,8 @@ class Settings(BaseSettings):
     whisper: ModelSettings = ModelSettings()
     listener: ModelSettings = ModelSettings()
     chat: ModelSettings = ModelSettings()
+    speakers: ModelSettings = ModelSettings()
+    watermark: ModelSettings = ModelSettings()
 
     @property
     def uploads_dir(self) -> Path:

@@ -14,21 +14,18 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-import httpx
 import psutil
 
 from backend.jobs.job import State
+from benchmarks.load_visitor import Tally, Visitor
 from tests.support import scripted_app
 from tests.support.app import free_port, serving
 from tests.support.small_disk import small_disk
-from benchmarks.load_visitor import Tally, Visitor
 
 # Each job's step, by weight. "deafen" hangs the model, which then ignores SIGTERM too.
 STEPS = {"sleep 0.05": 906, "fail": 40, "cancel": 50, "crash": 3, "deafen": 1}

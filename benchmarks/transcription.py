@@ -10,19 +10,24 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 import psutil
 
 from backend.features.transcription.options import Options
 from backend.features.transcription.request import transcription
+from backend.media.audio import SPEECH_RATE, decode, wav_bytes
 from backend.models.whisper import ON_CPU
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
+from benchmarks.conversations import noisy
 from benchmarks.recorded_speech import Speech, record
 from benchmarks.transcription_peers import BATCHED, peers
+from tests.support.built import said_by
 
 
 @dataclass
@@ -105,6 +110,17 @@ def _resident_mib() -> float:
     return total / 2**20
 
 
+def harder(speech: Speech, seed: int) -> Speech:
+    """The same words, two prompts in three read by other voices, over noise."""
+    recorded, parts = decode(speech.path), []
+    for prompt, voice in zip(speech.prompts, cycle(("", "en_US-john-medium", "en_GB-cori-high"))):
+        own = recorded[int(prompt.start * SPEECH_RATE) : int(prompt.end * SPEECH_RATE)]
+        said = decode(said_by(voice, prompt.text)) if voice else own
+        parts += [0.08 * said / said.std(), np.zeros(SPEECH_RATE // 3, np.float32)]
+    speech.path.write_bytes(wav_bytes(sound := noisy(np.concatenate(parts), 10, seed)))
+    return replace(speech, seconds=len(sound) / SPEECH_RATE)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", nargs="?", choices=("peers", "models", "length"), default="peers")
@@ -113,11 +129,15 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="one recording for each")
     parser.add_argument("--language", default="en", help="en or es")
     parser.add_argument("--only-batched", action="store_true", help="leave out the slower peers")
+    parser.add_argument(
+        "--hard", action="store_true", help="add Piper's voices by turns, and noise 10 dB down"
+    )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
 
         def speech(seconds: float, seed: int) -> Speech:
-            return record(Path(folder, f"{seconds}-{seed}.wav"), seconds, seed, given.language)
+            found = record(Path(folder, f"{seconds}-{seed}.wav"), seconds, seed, given.language)
+            return harder(found, seed) if given.hard else found
 
         warm_up = speech(31, seed=0).path  # two pieces, so both workers have run
         if given.table == "length":

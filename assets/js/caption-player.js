@@ -6,8 +6,12 @@
 export class CaptionPlayer {
   /** @type {Map<Cue, VTTCue>} */ #drawn = new Map();
 
-  /** @param {string} source @param {boolean} showsPicture @param {() => void} onCue */
-  constructor(source, showsPicture, onCue) {
+  /** What is passed over while it plays, so that a cut is heard before it is made. @type {[number, number][]} */
+  cuts = [];
+  #clock = 0;
+
+  /** @param {string} source @param {boolean} showsPicture @param {() => void} onCue @param {() => void} onTime */
+  constructor(source, showsPicture, onCue, onTime) {
     this.element = Object.assign(document.createElement(showsPicture ? "video" : "audio"), {
       src: source, controls: true, playsInline: true, preload: "metadata",
     });
@@ -15,6 +19,17 @@ export class CaptionPlayer {
     this.track.mode = "showing";
     this.track.addEventListener("cuechange", onCue);
     this.element.addEventListener("seeking", onCue);
+    this.element.addEventListener("play", () => this.#tick(onTime));
+  }
+
+  /** `timeupdate` comes only four times a second, by when a struck word has been heard. @param {() => void} onTime */
+  #tick(onTime) {
+    clearTimeout(this.#clock);
+    if (this.element.paused) return;
+    const [cut, { time }] = [this.cuts.find(([, end]) => end > this.time + 0.01), this];
+    if (cut && cut[0] <= time) this.time = cut[1];
+    onTime();
+    this.#clock = setTimeout(() => this.#tick(onTime), cut && cut[0] > time ? Math.min(40, 1000 * (cut[0] - time)) : 40);
   }
 
   // A hair past the true time, or a seek to a cue's start could land in the cue before.

@@ -1,26 +1,33 @@
 // The caption editor: a player beside a table of cues. It is a view of the draft's sheets, one for each recording.
 import { CaptionPlayer } from "./caption-player.js";
 import * as Cues from "./cues.js";
-import { counted, define, listen, one } from "./dom.js";
+import { all, closest, counted, define, find, listen, one } from "./dom.js";
+import * as Marks from "./marks.js";
+import { Speakers } from "./speakers.js";
 import { tabOf } from "./tab.js";
+import { Waveform } from "./waveform.js";
 
 /**
  * @import { Cue } from "./cues.js"
- * @typedef {{name: string, cues: Cue[], fastest: number, recording: string, player: string, shows_picture: boolean}} Sheet
+ * @typedef {{name: string, cues: Cue[], fastest: number, recording: string, player: string, shows_picture: boolean,
+ *   levels: string, likenesses: [string, string][]}} Sheet
  * @typedef {HTMLElement & {cue: Cue}} Row
- * @typedef {HTMLInputElement & {name: keyof Cue}} CueField
- * @typedef {"split" | "merge" | "add" | "drop" | "replaceAll"} Action
+ * @typedef {HTMLInputElement & {name: "start" | "end" | "text"}} CueField
+ * @typedef {"split" | "merge" | "add" | "drop" | "replaceAll" | "strike" | "shift"} Action
  */
 
 /** @param {HTMLElement} field */
 const rowOf = (field) => /** @type {Row | null} */ (field.closest(".cue"));
 
-class CaptionEditor extends HTMLElement {
+export class CaptionEditor extends HTMLElement {
   /** @type {Cue[]} */ cues = []; // as drawn
   /** @type {Row[]} */ rows = [];
   /** @type {Row | undefined} */ playing;
   /** @type {Row | undefined} */ chosen; // the tools act on it
   /** @type {CaptionPlayer | undefined} */ player;
+  /** @type {Waveform | undefined} */ waveform;
+  /** @type {Speakers | undefined} */ speakers;
+  /** What the cut leaves out, as the server has worked it out. @type {[number, number][]} */ cuts = [];
   source = "";
 
   get tab() { return tabOf(this); }
@@ -31,7 +38,12 @@ class CaptionEditor extends HTMLElement {
   /** @param {string} name */ field(name) { return one(this, `input[name=${name}]`); }
 
   setUp() {
+    [this.waveform, this.speakers] = [new Waveform(one(this, "canvas"), this), new Speakers(this)];
     this.tab.addEventListener("draft", () => this.draw());
+    this.tab.addEventListener("parts", () => this.drawCuts());
+    listen(this.area("rows"), "keydown", (_, event) => {
+      if ((event.ctrlKey || event.metaKey) && event.shiftKey && event.code === "KeyX") event.preventDefault(), this.strike();
+    });
     listen(this, "click", (button, event) => {
       if (button.dataset.edit) this[/** @type {Action} */ (button.dataset.edit)]();
       const backwards = button.matches("[data-fresh], [data-action=remake]") ? this.cues.findIndex(({ start, end }) => end <= start) : -1;
@@ -61,19 +73,36 @@ class CaptionEditor extends HTMLElement {
     one(this, "button[data-action=remake]").disabled = !tab.isEdited;
     // A job that was cancelled early has made no copy for browsers, which can play most recordings as they are.
     this.load(sheet?.player || sheet?.recording || "", sheet?.shows_picture ?? false);
+    this.waveform?.load(this.url(sheet?.levels));
     if (this.cues === sheet?.cues || !(sheet || this.cues.length)) return;
     this.drawRows(sheet?.cues ?? []);
     this.player?.show(this.cues);
     this.mark();
   }
 
+  drawCuts() {
+    this.cuts = JSON.parse(find(this, "[data-cuts]")?.dataset.cuts ?? "[]");
+    if (this.player) this.player.cuts = this.field("skips").checked ? this.cuts : [];
+    this.waveform?.draw();
+  }
+
+  /** @param {string} [file] */
+  url(file) { return file ? `${this.tab.project.path}/files/${encodeURIComponent(file)}` : ""; }
+
+  /** @param {number} seconds */
+  seek(seconds) { if (this.player) this.player.time = seconds; }
+
+  /** @param {number} place @param {"start" | "end"} edge @param {number} seconds */
+  retime(place, edge, seconds) { this.edit(this.cues.with(place, { ...this.cues[place], [edge]: seconds }), `${edge} ${place}`); }
+
   /** @param {string} file @param {boolean} showsPicture */
   load(file, showsPicture) {
-    const source = file && `${this.tab.project.path}/files/${encodeURIComponent(file)}`;
+    const source = this.url(file);
     if (source === this.source && this.dataset.player) return;
     this.source = source;
     this.player?.element.remove();
-    this.player = source ? new CaptionPlayer(source, showsPicture, () => this.follow()) : undefined;
+    const onTime = () => this.waveform?.follow(this.player?.time ?? 0);
+    this.player = source ? new CaptionPlayer(source, showsPicture, () => this.follow(), onTime) : undefined;
     this.player?.show(this.cues);
     this.area("stage").append(this.player?.element ?? "");
     this.dataset.player = this.player?.element.localName ?? "none";
@@ -95,13 +124,30 @@ class CaptionEditor extends HTMLElement {
   }
 
   /** @param {Row} row @param {Element | null} [typedIn] keeps its own way of writing the same time */
-  fill({ cue, children }, typedIn) {
-    for (const field of /** @type {HTMLCollectionOf<CueField>} */ (children)) {
+  fill(row, typedIn) {
+    const { cue } = row;
+    row.dataset.speaker = cue.speaker ?? "";
+    this.drawMarks(row);
+    for (const field of /** @type {CueField[]} */ (all(row, "[name]"))) {
       const value = field.name === "text" ? cue.text : Cues.showTime(cue[field.name]);
       const isSameTime = field === typedIn && field.name !== "text" && Cues.readTime(field.value) === cue[field.name];
       if (field.value !== value && !isSameTime) field.value = value;
       field.ariaInvalid = null;
     }
+  }
+
+  /** A text area cannot style its words, so their marks are drawn on a copy behind it. @param {Row} row */
+  drawMarks(row) {
+    const [{ cue }, copy] = [row, one(row, ".cue-marks")];
+    if (!cue.marks && !copy.firstChild) return;
+    const words = Marks.words(cue).filter(({ isStruck, isDoubted }) => isStruck || isDoubted);
+    let at = 0;
+    copy.replaceChildren(...words.flatMap(({ text, index, isStruck }) => {
+      const before = cue.text.slice(at, index);
+      at = index + text.length;
+      return [before, Object.assign(document.createElement(isStruck ? "s" : "mark"), { textContent: text })];
+    }), cue.text.slice(at));
+    one(row, "textarea").ariaDescription = words.map(({ text, isStruck }) => `${isStruck ? "struck" : "doubtful"}: ${text}`).join(" ");
   }
 
   search(wholeWords = this.field("whole").checked) {
@@ -122,9 +168,11 @@ class CaptionEditor extends HTMLElement {
       if (row.title !== warning) row.title = warning;
     });
     const cue = this.cues[this.place];
-    const usable = { split: cue && Cues.canSplit(cue), drop: cue, merge: cue && this.rows[this.place + 1]?.hidden === false, replaceAll: found?.count };
+    const merge = cue && this.rows[this.place + 1]?.hidden === false && cue.speaker === this.cues[this.place + 1].speaker;
+    const usable = { split: cue && Cues.canSplit(cue), drop: cue, merge, strike: cue && this.player, replaceAll: found?.count };
     for (const [action, can] of Object.entries(usable)) one(this, `button[data-edit=${action}]`).disabled = !can;
     this.area("count").textContent = this.summary(found?.count);
+    this.speakers?.draw();
     this.follow();
   }
 
@@ -140,6 +188,7 @@ class CaptionEditor extends HTMLElement {
     const time = this.player?.time ?? -1;
     const row = this.rows.findLast(({ cue }) => cue.start <= time && time < cue.end);
     this.area("now").textContent = row?.cue.text ?? "";
+    this.waveform?.follow(Math.max(0, time));
     if (row === this.playing) return;
     this.playing?.removeAttribute("aria-current");
     this.playing = row;
@@ -161,11 +210,13 @@ class CaptionEditor extends HTMLElement {
   typed(field) {
     if (field === this.chooser) return this.tab.edit({ sheet: this.chooser.selectedIndex });
     const row = rowOf(field);
-    if (!row) return this.mark();
+    if (field === this.field("skips")) return this.drawCuts();
+    if (!row) return closest(field, ".captions-search, .captions-line") && this.mark();
     const [{ name, value: text }, place] = [/** @type {CueField} */ (field), this.rows.indexOf(row)];
     const value = name === "text" ? text : Cues.readTime(text);
     if (Number.isNaN(value)) field.ariaInvalid = "true";
-    else this.edit(this.cues.with(place, { ...row.cue, [name]: value }), `${name} ${place}`);
+    else if (name === "text") this.edit(this.cues.with(place, Marks.retyped(row.cue, text)), `text ${place}`);
+    else this.retime(place, name, Number(value));
   }
 
   /**
@@ -178,7 +229,7 @@ class CaptionEditor extends HTMLElement {
     if (cues.length || this.rows[place]?.hidden === false) this.enter(place, "text");
   }
 
-  /** @param {number} place @param {keyof Cue} name */
+  /** @param {number} place @param {string} name */
   enter(place, name) {
     this.rows[place].hidden = false;
     one(this.rows[place], `[name=${name}]`).focus();
@@ -188,6 +239,22 @@ class CaptionEditor extends HTMLElement {
   merge() { this.splice(this.place, 2, Cues.merge(this.cues[this.place], this.cues[this.place + 1])); }
   add() { this.splice(this.place + 1, 0, Cues.between(this.cues[this.place], this.cues[this.place + 1])); }
   drop() { this.splice(this.place, 1); }
+
+  strike() {
+    const field = this.rows[this.place] && one(this.rows[this.place], "textarea");
+    if (!field || !this.player) return;
+    this.edit(Marks.toggled(this.cues, Marks.chosen(this.cues, [this.place, field.selectionStart, field.selectionEnd])));
+    field.focus();
+  }
+
+  shift() {
+    const typed = this.field("shift").value.trim();
+    const seconds = Cues.readTime(typed.replace(/^[-+−] ?| ?s$/g, "")) * (/^[-−]/.test(typed) ? -1 : 1);
+    if (Number.isNaN(seconds)) return void (this.area("count").textContent = "Type the seconds to shift by, such as 1.5 or -0.25");
+    const { by, cues } = Cues.shifted(this.cues, seconds);
+    this.edit(cues);
+    this.area("count").textContent = `Shifted ${counted(cues.length, "caption")} by ${by} s`;
+  }
 
   replaceAll() {
     const found = this.search();

@@ -1,6 +1,8 @@
 // What the caption editor does to a list of cues. Nothing here touches the page.
 
-/** @typedef {{start: number, end: number, text: string}} Cue */
+import { marked, marksOf, retyped } from "./marks.js";
+
+/** @typedef {{start: number, end: number, text: string, speaker?: string, marks?: string}} Cue */
 
 const SEAM = "\u2029"; // joins the cues, so that a name is found even where a caption ends inside it
 const SPACED_LETTER =
@@ -60,7 +62,7 @@ export function replaced(cues, pattern, replacement) {
   return joined(cues).replace(withMarks, put).split(SEAM).flatMap((text, n) => {
     if (text === cues[n].text) return [cues[n]];
     const tidy = text.replace(/^ +| +$/gm, "").replace(/ +/g, " ").trim();
-    return tidy ? [{ ...cues[n], text: tidy }] : [];
+    return tidy ? [retyped(cues[n], tidy)] : [];
   });
 }
 
@@ -87,28 +89,38 @@ export const canSplit = ({ text }) => wordStarts(text).length > 0;
  * Between the words nearest to the cursor; if that is at either end, between the lines or near the middle.
  * @param {Cue} cue @param {number} cursor
  */
-export function split({ start, end, text }, cursor) {
+export function split(cue, cursor) {
+  const { start, end, text } = cue;
   const middle = text.includes("\n") ? text.indexOf("\n") : text.length / 2;
   const wanted = cursor > 0 && cursor < text.length ? cursor : middle;
   const [at] = wordStarts(text).reverse().sort((one, other) => Math.abs(one - wanted) - Math.abs(other - wanted));
   const [before, after] = [text.slice(0, at).trimEnd(), text.slice(at)];
   const time = Number((start + (end - start) * (before.length / text.length)).toFixed(3));
+  const letters = marksOf({ start, end, text: before }).length;
   return [
-    { start, end: time, text: before.trim() },
-    { start: time, end, text: after.trim() },
+    marked({ ...cue, end: time, text: before.trim() }, marksOf(cue).slice(0, letters)),
+    marked({ ...cue, start: time, text: after.trim() }, marksOf(cue).slice(letters)),
   ];
 }
 
 /** @param {Cue} first @param {Cue} second */
 export function merge(first, second) {
   const text = [first, second].map(({ text }) => text.replaceAll("\n", " ")).join("\n").trim();
-  return { start: first.start, end: Math.max(first.end, second.end), text };
+  return marked({ ...first, end: Math.max(first.end, second.end), text }, marksOf(first) + marksOf(second));
 }
 
 /** An empty cue in the gap between two. @param {Cue} [before] @param {Cue} [after] */
 export function between(before, after) {
   const start = before?.end ?? 0;
-  return { start, end: start + Math.max(0.5, Math.min(2, (after?.start ?? Infinity) - start)), text: "" };
+  const end = start + Math.max(0.5, Math.min(2, (after?.start ?? Infinity) - start));
+  return { start, end, text: "", ...(before?.speaker && { speaker: before.speaker }) };
+}
+
+/** None goes before the start, so a shift that would do that is cut short. @param {Cue[]} cues @param {number} seconds */
+export function shifted(cues, seconds) {
+  const by = cues.reduce((most, { start }) => Math.max(most, -start), seconds);
+  const moved = (/** @type {number} */ time) => Number((time + by).toFixed(3));
+  return { by, cues: cues.map((cue) => ({ ...cue, start: moved(cue.start), end: moved(cue.end) })) };
 }
 
 /** @param {Cue} cue @param {Cue | undefined} next @param {number} fastest characters a second */

@@ -38,7 +38,8 @@ class Lines extends HTMLElement {
   /** Never under someone's typing. */
   draw() {
     const { fields, drawn } = this.tab;
-    if (this.#isTyping && fields.script === this.#written) return;
+    const isUnreadable = !drawn.parts.lines && fields.script.trim(); // a mistake made here is put right here
+    if ((this.#isTyping || isUnreadable) && fields.script === this.#written) return;
     this.#isTyping = false;
     morph(this, drawn.parts.lines);
     this.#source = this.#written = fields.script;

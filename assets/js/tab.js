@@ -32,6 +32,8 @@ export class Tab extends HTMLElement {
     listen(this, "input", (target) => target.dataset.field && this.typed(/** @type {HTMLInputElement} */ (target)));
     listen(this, "focusout", () => this.project.draft.isSaved || this.project.save());
     listen(this, "keydown", (target, event) => this.pressed(target, event));
+    // Undoing may hide the control that had the focus.
+    listen(document, "keydown", (target, event) => target === document.body && this.checkVisibility() && this.pressed(target, event));
     listen(this, "click", ({ dataset }) => dataset.do && this[/** @type {"undo" | "redo" | "startNew"} */ (dataset.do)]());
     addEventListener("beforeunload", (event) => (this.project.leave() && !this.actions.isUploading) || event.preventDefault());
     document.addEventListener("visibilitychange", () => document.hidden && this.project.leave());

@@ -37,6 +37,7 @@ class Family:
     names: str | None = None  # a pattern found in their names
     is_generic: bool = False  # it is assumed of a checkpoint that tells nothing
     files: tuple[str, ...] = ("*",)  # what to download
+    wheel: str = ""  # the SHA-256 of the package that holds `files`, where its makers publish them only so
     legacy_files: tuple[str, ...] = ()  # downloaded too when `files` hold no safetensors
 
     runner: str | None = None  # the module that serves it; None means `vllm serve`

@@ -1,6 +1,7 @@
 """Turns a runner's handlers into the loopback server that the engine expects."""
 
 import asyncio
+import io
 import os
 import secrets
 import sys
@@ -30,6 +31,12 @@ class Call:
     fields: dict[str, Any]  # a JSON body, or a form's text fields
     files: dict[str, bytes]
     gone: threading.Event = field(default_factory=threading.Event)
+
+    def samples(self) -> Any:
+        """Of the WAV file that it carries."""
+        import soundfile  # not before a runner has set its threads
+
+        return soundfile.read(io.BytesIO(self.files["file"]), dtype="float32")[0]
 
     def check(self) -> None:
         """Call this between steps, so that a cancel stops the work."""

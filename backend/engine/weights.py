@@ -7,6 +7,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 
+from backend.engine import wheels
 from backend.engine.model import Model
 
 
@@ -24,6 +25,8 @@ def source(model: Model, **options: Any) -> Path:
         if not folder(model.name).is_dir():
             raise FileNotFoundError("there is no such folder")
         return folder(model.name)
+    if model.family.wheel:
+        return wheels.files_of(model, is_offline=options.get("local_files_only", False))
 
     def download(patterns: tuple[str, ...]) -> Path:
         return Path(

@@ -11,6 +11,7 @@ from backend.features.speech.request import SpeechRequest
 from backend.features.speech.task import speak
 from backend.features.speech.voice import ReferenceRequest
 from backend.features.transcription.captioning import Captioning
+from backend.features.transcription.cut import Cut, cut
 from backend.features.transcription.question import Question, answer
 from backend.features.transcription.request import Transcription
 from backend.features.transcription.task import caption, transcribe
@@ -29,6 +30,7 @@ TASKS: Tasks = {
     ReferenceRequest: transcribe_reference,
     Transcription: transcribe,
     Captioning: caption,
+    Cut: cut,
     Question: answer,
     Completion: complete,
     SpokenTokens: speak_tokens,

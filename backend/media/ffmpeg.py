@@ -2,8 +2,9 @@
 
 import asyncio
 import os
+import re
 import subprocess
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -50,6 +51,21 @@ async def run(*arguments: object, feed: bytes = b"", cwd: Path | None = None) ->
     if process.returncode:
         raise FfmpegError(log)
     return output
+
+
+async def follow(*arguments: object, on_progress: Callable[[float], None], cwd: Path | None = None) -> None:
+    """For a long encoding. `on_progress` gets the seconds that have been written."""
+
+    async def report(progress: asyncio.StreamReader) -> None:
+        async for line in progress:
+            if reached := re.match(rb"out_time_us=(\d+)", line):
+                on_progress(int(reached[1]) / 1e6)
+
+    async with started("-progress", "pipe:", *arguments, cwd=cwd) as process:
+        if process.stdout and process.stderr:
+            log, _ = await asyncio.gather(process.stderr.read(), report(process.stdout))
+        if await process.wait():
+            raise FfmpegError(log)
 
 
 @asynccontextmanager

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ _SHORTEST_PAUSE = 6  # a word may span a shorter one
 _CUT_SURROUNDINGS = 17
 _WORD_SLACK = 16  # a word may sound this long after the end that a recognizer gives it
 _SHORTEST_UNHEARD = 25
+_SHORTEST_PASSAGE = 50
 
 
 class _Frame(NamedTuple):
@@ -69,6 +70,35 @@ class Piece:
             return None
         return Piece(self.samples[cut * FRAME :], self.numbers[cut:], rest)
 
+    def passages(self) -> list[range]:
+        """Its frames, cut at the quietest places into 1.6 to 4 s, which is enough to tell a language."""
+        loudness = np.log(self.samples.reshape(-1, FRAME).std(axis=1) + 1e-4)
+        for start, end in self.phrases:
+            loudness[start:end] += 1
+        around = np.convolve(np.pad(loudness, 3, "edge"), np.hanning(9)[1:-1], "valid")
+
+        def divided(start: int, stop: int) -> list[range]:
+            if stop - start <= 2.5 * _SHORTEST_PASSAGE:
+                return [range(start, stop)]
+            cut = start + _SHORTEST_PASSAGE + int(around[start + _SHORTEST_PASSAGE : stop - _SHORTEST_PASSAGE].argmin())
+            return divided(start, cut) + divided(cut, stop)
+
+        return divided(0, len(loudness))
+
+    def part(self, frames: range) -> "Piece":
+        first, last = frames.start, frames.stop
+        phrases = (
+            (max(a, first) - first, min(b, last) - first) for a, b in self.phrases if a < last and b > first
+        )
+        return Piece(self.samples[first * FRAME : last * FRAME], self.numbers[first:last], tuple(phrases))
+
+    def own_time(self, seconds: float) -> float:
+        """From the recording's clock to this piece's."""
+        return (
+            float(np.interp(seconds / _FRAME_SECONDS, self.numbers, np.arange(len(self.numbers))))
+            * _FRAME_SECONDS
+        )
+
     def _time(self, frame: float) -> float:
         return round(float(np.interp(frame, np.arange(len(self.numbers)), self.numbers)) * _FRAME_SECONDS, 3)
 
@@ -86,9 +116,9 @@ def pieces(blocks: Iterable[Samples], longest: float, first: float | None = None
     yield from _piece(held)
 
 
-def speech_spans(samples: Samples) -> list[tuple[float, float]]:
+def speech_spans(*blocks: Samples) -> list[tuple[float, float]]:
     """When someone speaks in a clip, in seconds. The gaps between are its pauses."""
-    phrases = _phrases(list(_frames([samples])))
+    phrases = _phrases(list(_frames(blocks)))
     return [(start * _FRAME_SECONDS, end * _FRAME_SECONDS) for start, end in phrases]
 
 

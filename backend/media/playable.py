@@ -4,8 +4,8 @@ import asyncio
 from pathlib import Path
 
 from backend.files import link
-from backend.media import ffmpeg
-from backend.media.probe import Media, Track, source
+from backend.media import audio, ffmpeg
+from backend.media.probe import Media, source
 
 # Container: the suffix that tells a browser its type, and the sound that browsers take in it.
 _AS_IT_IS = {
@@ -36,21 +36,22 @@ async def write(path: Path, media: Media, track: int, target: Path) -> None:
     picture = ("-map", "0:V:0", "-c:v", "copy") if shows_picture(media) else ()
     await ffmpeg.run(
         *("-fflags", "+genpts", *source(path), *picture),
-        *("-map", f"0:a:{track}", *_sound(media.tracks[track])),
+        *_sound(media, track),
         *("-movflags", "+faststart", ffmpeg.file(target)),
     )
 
 
-def _sound(track: Track) -> tuple[object, ...]:
-    if track.codec == "aac":
-        return "-c:a", "copy"
-    resampled = "-af", "aresample=24000:async=1:first_pts=0", "-ac", 1 if track.is_mono else 2
-    return *resampled, "-c:a", "aac", "-aac_coder", "fast"
+def _sound(media: Media, track: int) -> tuple[object, ...]:
+    heard = media.tracks[track] if media.tracks and track != audio.ALL_TRACKS else None
+    if heard and heard.codec == "aac":
+        return "-map", f"0:a:{track}", "-c:a", "copy"
+    channels = 1 if heard and heard.is_mono else 2
+    return *audio.mapped(media, track, 24000), "-ac", channels, "-c:a", "aac", "-aac_coder", "fast"
 
 
 def _plays_as_it_is(media: Media) -> bool:
     _, codecs = _AS_IT_IS.get(media.container, ("", ()))
-    has_one_good_track = len(media.tracks) == 1 and media.tracks[0].codec in codecs
+    has_one_good_track = codecs and [track.codec in codecs for track in media.tracks] in ([], [True])
     pictures = _WEBM_PICTURES if media.container == "matroska" else _MP4_PICTURES
     has_no_bad_picture = media.picture is None or media.picture.codec in pictures
-    return has_one_good_track and has_no_bad_picture and media.duration is not None
+    return bool(has_one_good_track) and has_no_bad_picture and media.duration is not None

@@ -14,7 +14,11 @@ _FORMATS = (
     "mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,rm,tta,voc,w64,wav,wtv,wv"
 )
 # A file's own tags are printed deeper than this, so they cannot pass for a stream.
-_STREAM = re.compile(r"^ {2,4}Stream #0:\d+(?:\[\w+\])?(?:\((\w+)\))?: (Audio|Video): (\w+)(.*)$", re.M)
+_STREAM = re.compile(
+    r"^ {2,4}Stream #0:\d+(?:\[\w+\])?(?:\((\w+)\))?: (Audio|Video|Subtitle): (\w+)(.*)$", re.M
+)
+_HDR = re.compile(r"arib-std-b67|smpte2084")
+_LAYOUTS = {"mono": 1, "quad": 4, "hexagonal": 6, "octagonal": 8}
 _DURATION = re.compile(r"^  Duration: (\d+):(\d+):([\d.]+)", re.M)
 
 
@@ -26,6 +30,9 @@ class Track:
     language: str  # as the file tags it, such as "eng"; often empty
     is_mono: bool
     is_default: bool
+    rate: int = 48_000
+    channels: int = 2
+    has_centre: bool = False  # surround sound, whose speech has a channel of its own
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,8 @@ class Picture:
 
     codec: str
     aspect: float  # width over height, as it is shown
+    fps: float = 30
+    is_hdr: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Media:
     duration: float | None  # what the file claims; a browser's recording claims nothing
     tracks: tuple[Track, ...]
     picture: Picture | None
+    subtitles: tuple[str, ...] = ()  # each track's codec
 
     @property
     def default_track(self) -> int:
@@ -79,19 +89,37 @@ def measure(path: Path, track: int, at_most: float) -> float | None:
 
 
 def _parse(container: str, report: str) -> Media:
-    tracks, pictures = [], []
+    tracks, pictures, subtitles = [], [], []
     for language, kind, codec, details in _STREAM.findall(report):
         if kind == "Audio":
-            is_mono = bool(re.search(r", (mono|1 channels)", details))
-            tracks.append(
-                Track(codec, "" if language == "und" else language, is_mono, "(default)" in details)
-            )
+            tracks.append(_track(codec, "" if language == "und" else language, details, report))
+        elif kind == "Subtitle":
+            subtitles.append(codec)
         elif "(attached pic)" not in details:
-            pictures.append(Picture(codec, _aspect(details, report)))
+            pictures.append(
+                Picture(codec, _aspect(details, report), _fps(details), bool(_HDR.search(details)))
+            )
     duration = None
     if (stated := _DURATION.search(report)) and "Estimating duration from bitrate" not in report:
         duration = int(stated[1]) * 3600 + int(stated[2]) * 60 + float(stated[3])
-    return Media(container, duration, tuple(tracks), pictures[0] if pictures else None)
+    return Media(container, duration, tuple(tracks), pictures[0] if pictures else None, tuple(subtitles))
+
+
+def _track(codec: str, language: str, details: str, report: str) -> Track:
+    found = re.search(r", (\d+) Hz, ([^,]*)", details)
+    rate, layout = (int(found[1]), found[2]) if found else (48_000, "stereo")
+    counted = re.match(r"[\d.]+", layout)  # "5.1(side)", "6 channels"
+    channels = sum(map(int, counted[0].split("."))) if counted else _LAYOUTS.get(layout.partition("(")[0], 2)
+    # A field recorder's channels have no layout, and each is a microphone.
+    has_centre = bool(re.match(r"[5-7]\.", layout)) and f"Guessed Channel Layout: {layout}" not in report
+    return Track(codec, language, channels == 1, "(default)" in details, rate, channels, has_centre)
+
+
+def _fps(details: str) -> float:
+    """ffmpeg rounds NTSC's rates as it prints them."""
+    found = re.search(r", ([\d.]+) fps", details) or re.search(r", ([\d.]+) tbr", details)
+    fps = (float(found[1]) if found else 0) or 30
+    return next((whole / 1.001 for whole in (24, 30, 60, 120) if abs(fps - whole / 1.001) < 0.006), fps)
 
 
 def _aspect(details: str, report: str) -> float:

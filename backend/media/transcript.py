@@ -1,8 +1,8 @@
 """Timed text: words, the segments that hold them, and a whole transcript. Times are seconds."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 # Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han, full-width punctuation.
@@ -16,6 +16,7 @@ _WORD = re.compile(
 _UNSPACED_SEAM = re.compile(f"[{_UNSPACED}]{{2}}")
 _PARAGRAPH_PAUSE = 2.0
 _PARAGRAPH_LENGTH = 500
+_SHORTEST_LOOP, _LONGEST_LOOP = 5, 12  # words that repeat, and in the phrase
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class Word:
     start: float
     end: float
     joined: bool = False
+    confidence: float = 1  # the recognizer's, up to 1
+
+    @property
+    def bare(self) -> str:
+        """Without case or punctuation."""
+        return "".join(filter(str.isalnum, self.text.casefold()))
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Segment:
     end: float
     text: str
     words: tuple[Word, ...] = ()
+    speaker: str = ""
+    language: str = ""  # empty means its transcript's
 
     @property
     def one_line(self) -> str:
@@ -63,19 +72,47 @@ class Transcript:
         return tuple(word for segment in self.segments for word in segment.timed_words())
 
     def paragraphs(self) -> list[str]:
-        """The text, broken after a sentence where the speaker rests or has gone on for long."""
+        """The text, broken at each speaker, and after a sentence where one rests or has gone on long."""
         paragraphs: list[list[str]] = []
-        rested_since, length = 0.0, 0
-        for segment in self.segments:
+        rested_since, length, speaker = 0.0, 0, ""
+        for segment in with_names(self.segments):
             due = segment.start - rested_since > _PARAGRAPH_PAUSE or length > _PARAGRAPH_LENGTH
             if line := segment.one_line:
-                if not paragraphs or (due and ends_sentence(paragraphs[-1][-1])):
+                if (
+                    not paragraphs
+                    or segment.speaker != speaker
+                    or (due and ends_sentence(paragraphs[-1][-1]))
+                ):
                     paragraphs.append([])
                     length = 0
                 length += len(line) + bool(length)
                 paragraphs[-1].append(line)
-            rested_since = segment.end
+            rested_since, speaker = segment.end, segment.speaker
         return [join_lines(lines) for lines in paragraphs]
+
+
+def with_names(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Each speaker's name goes before the first words of their turn."""
+    speaker = ""
+    for segment in segments:
+        is_new = segment.speaker not in (speaker, "")
+        yield replace(segment, text=f"{segment.speaker}: {segment.text}") if is_new else segment
+        speaker = segment.speaker
+
+
+def loop_in(words: Sequence[Word]) -> range:
+    """Where a phrase is said over and over, as by a recognizer that is stuck. Empty if none is."""
+    bare = [word.bare for word in words]
+    for period in range(1, _LONGEST_LOOP + 1):
+        run = 0
+        for at in range(period, len(bare) + 1):
+            if at < len(bare) and bare[at] == bare[at - period] and not bare[at].isdigit():
+                run += 1
+            elif run >= max(2 * period, _SHORTEST_LOOP):
+                return range(at - run - period, at)
+            else:
+                run = 0
+    return range(0)
 
 
 def ends_sentence(text: str) -> bool:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from backend.media import ffmpeg
 from backend.media.pictures import Size
+from backend.media.probe import Media
 
 # The one combination that every phone and browser plays.
 _H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", 20, "-pix_fmt", "yuv420p")
@@ -104,3 +105,13 @@ def _cover(size: Size) -> str:
 def _mp4(path: Path) -> tuple[str, ...]:
     """With the format named, a playlist in disguise cannot make ffmpeg open anything else."""
     return ("-f", "mp4", "-i", ffmpeg.file(path))
+
+
+def standard_picture(media: Media) -> str:
+    """Filters that give a person's video even sides, square pixels, and colours that any screen shows."""
+    tone_mapped = (
+        "zscale=t=linear:npl=203,format=gbrpf32le,zscale=p=bt709,tonemap=mobius:desat=0,"
+        "zscale=t=bt709:m=bt709:r=tv,"
+    )
+    is_hdr = bool(media.picture and media.picture.is_hdr)
+    return f"scale=trunc(iw*sar/2)*2:trunc(ih/2)*2,setsar=1,{tone_mapped * is_hdr}format=yuv420p"

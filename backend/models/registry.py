@@ -27,6 +27,7 @@ _FOLDERS = (
     "voxtral",
     "whisper",
     "diffusers",
+    "resemblyzer",
 )
 FAMILIES: tuple[Family, ...] = tuple(
     family for folder in _FOLDERS for family in importlib.import_module(f"backend.models.{folder}").FAMILIES
@@ -107,6 +108,10 @@ class Registry:
         return replace(
             self, settings=self.settings.model_copy(update={"listener": ModelSettings()})
         ).listener()
+
+    def speakers(self, name: str | None = None) -> Model:
+        """What tells voices apart."""
+        return self._model("speakers", name)
 
     def chat(self) -> ChatModel:
         """What expands a prompt: any OpenAI-compatible URL, else the model of the `voxtral` role."""

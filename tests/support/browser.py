@@ -27,9 +27,11 @@ def launch_chromium(playwright):
 
 def launch_firefox(playwright):
     """The system's own, over WebDriver BiDi. It looks up no name, and so calls no other host."""
-    program, offline = _program("firefox-esr", "firefox"), {"network.dns.disabled": True}
+    program = _program("firefox-esr", "firefox")
+    # Without a screen its window never has the focus, and so sends no focus events.
+    preferences = {"network.dns.disabled": True, "focusmanager.testmode": True, "browser.download.alwaysOpenPanel": False}
     return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=program, firefox_user_prefs=offline
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
     )
 
 

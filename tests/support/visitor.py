@@ -53,7 +53,8 @@ class Visitor:
         return self.http.get("/page/library", params=query).raise_for_status().json()["html"]
 
     def job_ids(self):
-        return [job["id"] for job in self.http.get("/v1/jobs").raise_for_status().json()["data"]]
+        projects = re.findall(r'class="card" data-key="(\w+)"', self.history())
+        return re.findall(r'<li data-key="(\w+)"', self.history(unfolded=projects))
 
     def titles(self, **query):
         return re.findall(r'data-title="(.*?)"', self.history(**query))

@@ -51,6 +51,7 @@ class _Transcribing(Fields):
     style: str = ""
     on_video: OnVideo = ""
     question: str = ""
+    speakers: str | int = ""
 
 
 def video(caller: Caller, prompt: str, image: Upload = None, settings: Settings = None) -> Any:
@@ -80,7 +81,7 @@ def speak(
 def transcribe(caller: Caller, file: gr.FileData, language: str = "", settings: Settings = None) -> Any:
     """Writes a recording's transcript and captions, or answers a question about it."""
     given = _Transcribing.read(_merged(settings, language=language))
-    options = Options(**given.model_dump(exclude={"question"}))
+    options = Options(**given.model_dump(exclude={"question", "speakers"}), speakers=str(given.speakers))
     options = replace(options, model=caller.model("text", given.model))
     if given.question:
         return question(_paths(file), given.question, options, caller.registry)

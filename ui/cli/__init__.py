@@ -8,7 +8,7 @@ import sys
 import typer
 
 from backend.errors import QuartetError, Refused
-from ui.cli import batch, clip, doctor, serve, space, speak, transcribe, visual
+from ui.cli import batch, clip, cut, doctor, serve, space, speak, transcribe, visual
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(serve.serve)
@@ -18,6 +18,7 @@ for command in (
     clip.clip,
     speak.speak,
     transcribe.transcribe,
+    cut.cut,
     batch.batch,
     doctor.doctor,
     space.space,

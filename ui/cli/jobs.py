@@ -64,8 +64,14 @@ def conclude(job: Job) -> Job:
     return job
 
 
-def check_output(path: Path) -> None:
+def is_among(path: Path, sources: Iterable[Path]) -> bool:
+    return path.exists() and any(source.exists() and path.samefile(source) for source in sources)
+
+
+def check_output(path: Path, sources: Iterable[Path] = ()) -> None:
     """Before the work, so that none is lost to a mistyped path."""
+    if is_among(path, sources):
+        raise Refused(f"{path} is also an input; give -o another name.")
     if path.is_dir():
         raise Refused(f"{path} is a folder; give -o a file name.")
     if not path.absolute().parent.is_dir():

@@ -43,6 +43,7 @@ def transcribe(
     model: Annotated[str | None, typer.Option(help="A hub name or a folder.")] = None,
     names: Annotated[str, typer.Option(help="Names and jargon, as they should be spelled.")] = "",
     translate: Annotated[bool, typer.Option("--translate", help="Write it in English.")] = False,
+    speakers: Annotated[str, typer.Option(metavar="auto|N", help="Tell who spoke.")] = "",
     track: Annotated[int | None, typer.Option(help="The audio track, from 1.")] = None,
     style: Annotated[str, typer.Option(help="Captions: standard, social or cjk.")] = "",
     ask: Annotated[str | None, typer.Option(help="Answer this instead of transcribing (Voxtral).")] = None,
@@ -58,6 +59,7 @@ def transcribe(
         names=names,
         translate=translate,
         track=track,
+        speakers=speakers,
         word_times=kind is not Format.TXT,
         style=style,
         on_video=_ON_VIDEO.get(kind, ""),
@@ -80,13 +82,11 @@ class _Destination:
     """Standard output, a file or a folder. It is checked before the work, so that none is lost."""
 
     def __init__(self, out: Path | None, sources: list[Path], several: bool) -> None:
-        self._out, self._several = out, several
-        self._sources = [source for source in sources if source.exists()]
+        self._out, self._several, self._sources = out, several, sources
         if out is None or out.is_dir():
             return
         if not several:
-            check_output(out)
-            self._spare_sources(out)
+            check_output(out, sources)
         elif out.exists() or out.suffix.removeprefix(".").lower() in (*WRITERS, "mp4", "mov", "mkv"):
             raise Refused(f"Several files cannot all go to {out}; give -o a folder.")
         else:
@@ -100,17 +100,13 @@ class _Destination:
 
     def path_for(self, name: str) -> Path | None:
         if self._out and self._out.is_dir():
-            return self._spare_sources(self._out / name)
+            check_output(self._out / name, self._sources)
+            return self._out / name
         return self._out
 
     def print(self, file: Path) -> None:
         heading = f"==> {file.name} <==\n" if self._several else ""
         sys.stdout.buffer.write(heading.encode() + file.read_bytes())
-
-    def _spare_sources(self, path: Path) -> Path:
-        if path.exists() and any(map(path.samefile, self._sources)):
-            raise Refused(f"{path} is also an input; give -o another name.")
-        return path
 
 
 def _run(request: object, kind: Format, destination: _Destination) -> int:

@@ -1,17 +1,24 @@
 """The Transcription tab. Its caption editor runs in the browser: see assets/js/captions.js."""
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from backend.errors import QuartetError, Refused
 from backend.features.transcription.captioning import Captioning, Edit, edited, from_files, is_captions
+from backend.features.transcription.cut import Cut, edited_cut, summary, timeline_of
 from backend.features.transcription.options import OnVideo
 from backend.features.transcription.question import SUGGESTIONS, Question, can_ask, question
+from backend.features.transcription.recording import Recording, reopened
 from backend.features.transcription.request import Transcription
 from backend.jobs.job import Job
+from backend.media.captions.document import read_documents
 from backend.media.captions.shaping import STYLES
 from backend.media.captions.writers import WRITERS, txt
+from backend.media.diarization import MOST_SPEAKERS
 from backend.media.languages import LANGUAGES
 from backend.media.probe import Track, probe
 from backend.media.transcript import Transcript
@@ -25,6 +32,9 @@ from ui.web.routes import result_url
 
 # The recording is Piper's en_US-ljspeech-medium, a voice made from public-domain speech.
 _EXAMPLES = {"A short story": "keeper.mp3", "A caption file": "lighthouse.srt"}
+_SPEAKERS = {"auto": "Tell the speakers apart"} | {
+    str(n): f"{n} speakers" for n in range(2, MOST_SPEAKERS + 1)
+}
 _LIVE_CHARACTERS = 20_000  # only the newest text is sent while a long recording runs
 _VIDEOS: dict[str, OnVideo] = {".captioned.": "soft", ".burned.": "burned"}  # by what follows a file's stem
 
@@ -38,7 +48,11 @@ class TranscriptionTab(Tab[TranscriptionForm]):
     def html(cls, studio: Studio) -> str:
         styles = {name: style.label for name, style in STYLES.items()}
         suggestions = SUGGESTIONS if can_ask(studio.registry) else ()
-        return str(macros("transcription").form(studio.registry, LANGUAGES, styles, suggestions, _EXAMPLES))
+        return str(
+            macros("transcription").form(
+                studio.registry, LANGUAGES, styles, _SPEAKERS, suggestions, _EXAMPLES
+            )
+        )
 
     @property
     def sheet(self) -> Sheet | None:
@@ -53,10 +67,13 @@ class TranscriptionTab(Tab[TranscriptionForm]):
         opens = any(is_captions(Path(file)) for file in files)
         with suppress(QuartetError):  # said when the person asks for a transcript
             tracks = next((_tracks(path) for path in self._paths() if not is_captions(path)), ())
+        models = [self.registry.transcriber(), *[self.registry.speakers()] * bool(self.form.speakers)]
+        made = self._made()
         return {
             "files": html.files(files, tracks, self.form.track),
-            "start": html.start(opens, [] if opens else self.notices([self.registry.transcriber()])),
-            "downloads": html.downloads(self.sheet, self._made()),
+            "start": html.start(opens, [] if opens else self.notices(models)),
+            "downloads": html.downloads(self.sheet, made),
+            "cut": self._cut_part(made),
         }
 
     def is_whole(self, job: Job) -> bool:
@@ -105,7 +122,9 @@ class TranscriptionTab(Tab[TranscriptionForm]):
         form, file, on_video = self.form, self.project.file, _VIDEOS.get(press.name, "")
         if not form.sheets:
             raise Refused("There are no captions yet; transcribe a recording first.")
-        if not on_video and self.is_being_made():
+        if press.name.startswith(".cut."):
+            return self.queue(self._cut())
+        if not on_video and self.is_being_made() and self.project.job and self.project.job.kind != Cut.kind:
             return self.opened()
         edits = [
             Edit(
@@ -127,6 +146,38 @@ class TranscriptionTab(Tab[TranscriptionForm]):
     def _paths(self) -> list[Path]:
         return [self.project.file(file) for file in self.form.files]
 
+    def _cut(self) -> Cut:
+        form, sheet, file = self.form, self.sheet, self.project.file
+        if not (sheet and sheet.recording):
+            raise Refused("There is no recording to cut; open the captions together with theirs.")
+        source = _reopened(file(sheet.recording), self.studio, sheet.track)
+        heard = _documents(file(form.documents))[form.sheet].transcript
+        pauses = float(form.pauses) if re.fullmatch(r"\d\.?\d?", form.pauses) else None
+        return edited_cut(
+            source, heard, [(cue.segment, cue.struck) for cue in sheet.cues], pauses, form.fillers
+        )
+
+    def _cut_part(self, made: dict[str, str]) -> str:
+        form, sheet, html = self.form, self.sheet, macros("transcription").cut
+        if not (sheet and (form.pauses or form.fillers or any(cue.struck for cue in sheet.cues))):
+            return str(html("", (), {}, made))
+        try:
+            request = self._cut()
+            levels = (
+                np.fromfile(self.project.file(sheet.levels), np.uint8)
+                if sheet.levels
+                else np.zeros(0, np.uint8)
+            )
+        except QuartetError as error:
+            return str(html(str(error), (), {}, made))
+        timeline, media = timeline_of(request, levels), "video" if sheet.is_video else "sound"
+        links = {
+            f".cut{request.suffix}": f"The cut {media}",
+            ".cut.srt": "Its captions",
+            ".cut.otio": "Cut list (OTIO)",
+        }
+        return str(html(summary(timeline), timeline.removed, links, made))
+
     def _made(self) -> dict[str, str]:
         """Each download that holds the captions as they stand, from whichever version has made it."""
         made: dict[str, str] = {}
@@ -141,9 +192,25 @@ class TranscriptionTab(Tab[TranscriptionForm]):
                 for name in names
                 if end not in made and name.startswith(self.sheet.name + end)
             }
+            if job.kind == Cut.kind:
+                is_this_sheet = self.project.made_from(job).sheet == self.form.sheet
+                found = {
+                    end: name
+                    for name in names
+                    if is_this_sheet and (end := f".cut{Path(name).suffix}") not in made
+                }
             if found and self.project.made_from(job).essence() == self.form.essence():
                 made |= {end: result_url(job, name) for end, name in found.items()}
         return made
+
+
+# A draft's files never change, and each save draws its cut again.
+_documents = lru_cache(maxsize=2)(read_documents)
+
+
+@lru_cache(maxsize=16)
+def _reopened(path: Path, studio: Studio, track: int | None) -> Recording:
+    return reopened(path, studio.settings, track)
 
 
 @lru_cache(maxsize=64)

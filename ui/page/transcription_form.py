@@ -1,5 +1,6 @@
 """The Transcription tab's draft: the files and options, and then the captions that came of them."""
 
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
@@ -14,11 +15,35 @@ from backend.media.transcript import Segment
 from backend.studio import Studio
 from ui.page.form import Adopt, Fields, Form, file_name
 
+_STRUCK, _DOUBTED = "sd"
+_DOUBT = 0.4  # a word of less confidence is marked
+
 
 class Cue(BaseModel, frozen=True):
     start: float
     end: float
     text: str
+    speaker: str = ""
+    language: str = ""
+    marks: str = ""  # for each character but the spaces: see assets/js/marks.js
+
+    @classmethod
+    def heard(cls, cue: Segment) -> Self:
+        marks = "".join(
+            (_DOUBTED if word.confidence < _DOUBT else ".") * len(word.text) for word in cue.words
+        )
+        return cls.model_validate(vars(cue) | {"marks": marks.rstrip(".")})
+
+    @property
+    def segment(self) -> Segment:
+        return Segment(self.start, self.end, self.text, speaker=self.speaker, language=self.language)
+
+    @property
+    def struck(self) -> frozenset[int]:
+        """Places among its words."""
+        words = self.segment.timed_words() if _STRUCK in self.marks else ()
+        edges = pairwise(accumulate((len(word.text) for word in words), initial=0))
+        return frozenset(n for n, (start, end) in enumerate(edges) if _STRUCK in self.marks[start:end])
 
 
 class Sheet(BaseModel, frozen=True):
@@ -32,10 +57,12 @@ class Sheet(BaseModel, frozen=True):
     player: str = ""
     shows_picture: bool = False
     is_video: bool = False
+    levels: str = ""
+    likenesses: tuple[tuple[str, str], ...] = ()
 
     @property
     def segments(self) -> tuple[Segment, ...]:
-        return tuple(Segment(cue.start, cue.end, cue.text) for cue in self.cues)
+        return tuple(cue.segment for cue in self.cues)
 
 
 class TranscriptionForm(Form, frozen=True):
@@ -49,6 +76,9 @@ class TranscriptionForm(Form, frozen=True):
     style: str = ""
     word_times: bool = True
     question: str = ""
+    speakers: str = ""
+    pauses: str = ""
+    fillers: bool = False
 
     sheets: tuple[Sheet, ...] = ()
     sheet: int = 0  # the one in view
@@ -71,7 +101,7 @@ class TranscriptionForm(Form, frozen=True):
         return ", ".join(map(file_name, self.files)) or ", ".join(sheet.name for sheet in self.sheets)
 
     def essence(self) -> object:
-        return self.sheets, self.style
+        return self.sheets, self.style, self.pauses, self.fillers
 
     def continues(self, earlier: Self) -> bool:
         return self.files == (self.heard_files or earlier.files)
@@ -86,9 +116,10 @@ class TranscriptionForm(Form, frozen=True):
         for document in read_documents(path):
             source = request.recordings[document.source]
             sheet = vars(document) | {
-                "cues": [vars(cue) for cue in document.transcript.segments],
+                "cues": [Cue.heard(cue) for cue in document.transcript.segments],
                 "recording": adopt(source.path) if source else "",
-                "track": source and source.track + 1,
+                "track": source and (source.track if document.track is None else document.track) + 1,
+                "levels": adopt(studio.file(job.id, document.levels, job.owner)) if document.levels else "",
                 "player": adopt(studio.file(job.id, document.player, job.owner)) if document.player else "",
             }
             sheets.append(Sheet.model_validate(sheet).model_dump(mode="json"))
@@ -96,5 +127,5 @@ class TranscriptionForm(Form, frozen=True):
         return heard | {"sheets": sheets, "sheet": 0, "documents": adopt(path)}
 
     def options(self) -> Options:
-        given = self.model_dump(include={"language", "names", "translate", "word_times", "style"})
+        given = self.model_dump(include={"language", "names", "translate", "word_times", "style", "speakers"})
         return Options(**given, track=int(self.track) if self.track.isdecimal() else None, playable=True)

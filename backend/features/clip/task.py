@@ -44,9 +44,10 @@ async def produce(request: NarratedClip, work: Work) -> Result:
     def on_progress(done: float) -> None:
         work.report("Adding the captions", done / line.seconds)
 
-    await on_video.prepare_burning(cues, style, await asyncio.to_thread(probe, plain), work.scratch)
+    media = await asyncio.to_thread(probe, plain)
+    await on_video.prepare_burning(cues, style, media, work.scratch)
     async with work.cpu_turn("video"):
-        await on_video.burn(plain, 0, line.seconds, captioned, work.scratch, on_progress)
+        await on_video.burn(plain, media, 0, line.seconds, captioned, work.scratch, on_progress)
     return Result((File(captioned.name), *first), notes=notes)
 
 

@@ -66,7 +66,7 @@ async def _align(takes: list[Take], request: SpeechRequest, work: Work) -> dict[
         (piece,) = found_speech
         async with work.turn(work.registry.aligner(), TranscriptionClient) as recognizer:
             aligned = await recognizer.align(piece.samples, text, request.language(takes[0].passage))
-        timed = [piece.place(word) for word in aligned]  # or a word would start with the pause before it
+        timed = [piece.place(word) for word in aligned.words]  # or one would start with its pause
     if len(timed) != len(text.split()):
         return {take.key: estimated_words(take) for take in takes}
     found, times, start = {}, iter(timed), GAP

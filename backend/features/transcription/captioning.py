@@ -7,10 +7,10 @@ from typing import ClassVar
 
 from backend.errors import Refused
 from backend.features.transcription.options import OnVideo, Options, check_picture, language_code, style_name
-from backend.features.transcription.recording import Recording, recording
+from backend.features.transcription.recording import Recording, recording, reopened
 from backend.features.transcription.request import Transcription, transcription
 from backend.media.captions.document import read_documents
-from backend.media.captions.reader import MOST_CUES, read_captions
+from backend.media.captions.reader import MOST_CUES, read_captions, speaker_name
 from backend.media.captions.writers import tidy
 from backend.media.transcript import Segment, Transcript
 from backend.models.registry import Registry
@@ -29,6 +29,7 @@ class Captions:
     recording: Recording | None = None
     on_video: OnVideo = ""
     player: Path | None = None  # a copy for browsers, if an earlier job has made one
+    likenesses: tuple[tuple[str, str], ...] = ()  # a speaker, and the saved voice that they sound like
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,10 @@ def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Capt
     others = [path for path in paths if not is_captions(path)]
     if len(files) != 1 or len(others) > 1:
         raise Refused("Captions open one file at a time; give one SRT or VTT, and at most one recording.")
-    source = recording(others[0], registry.settings, options.track) if others else None
+    if options.translate or options.speakers:
+        what = "translated into English" if options.translate else "given speakers"
+        raise Refused(f"{files[0].name} cannot be {what} as it opens; transcribe its recording instead.")
+    source = recording(others[0], registry.settings, options.track, needs_sound=False) if others else None
     check_picture(source, options.on_video)
     cues = read_captions(files[0])
     duration = (source and source.seconds) or max(cue.end for cue in cues)
@@ -93,20 +97,24 @@ def edited(
         raise Refused("These edits belong to other captions; open them again from the library.")
     drafts = []
     for document, edit in zip(earlier, edits, strict=True):
-        source = recording(edit.recording, settings, edit.track) if edit.recording else None
+        source = reopened(edit.recording, settings, edit.track) if edit.recording else None
         check_picture(source, edit.on_video)
-        transcript = replace(document.transcript, segments=_in_order(edit.cues))
+        transcript = replace(document.transcript, segments=in_order(edit.cues))
         if edit.on_video and not transcript.segments:
             raise Refused("There are no captions to put on the video; add one first.")
         drafts.append(Captions(document.name, transcript, source, edit.on_video, edit.player))
     return Captioning(tuple(drafts), style_name(style), True, documents, tuple(gaps))
 
 
-def _in_order(cues: Sequence[Segment]) -> tuple[Segment, ...]:
+def in_order(cues: Sequence[Segment]) -> tuple[Segment, ...]:
     """A cue whose text is gone is deleted."""
     if len(cues) > MOST_CUES:
         raise Refused(f"There are over {MOST_CUES:,} captions; split the recording into parts.")
-    kept = [Segment(cue.start, cue.end, tidy(cue.text)) for cue in cues if cue.text.strip()]
+    kept = [
+        replace(cue, text=tidy(cue.text), speaker=speaker_name(cue.speaker))
+        for cue in cues
+        if cue.text.strip()
+    ]
     for cue in kept:
         _check(cue)
     return tuple(sorted(kept, key=lambda cue: cue.start))

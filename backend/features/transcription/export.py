@@ -11,7 +11,7 @@ from backend.features.transcription.recording import Recording
 from backend.files import link
 from backend.jobs.job import File, Part, Result
 from backend.jobs.work import Work
-from backend.media import playable
+from backend.media import levels, playable
 from backend.media.captions import on_video
 from backend.media.captions.document import DOCUMENTS, Document, write_documents
 from backend.media.captions.shaping import overlap_warning, reading_warning, style_for
@@ -32,6 +32,7 @@ class Exporter:
         self._documents: list[Document] = []
         self._texts: list[str] = []
         self._players: dict[int, str] = {}
+        self._levels: dict[int, str] = {}
 
     def result(self) -> Result:
         names = (name for document in self._documents for name in document.files)
@@ -61,7 +62,9 @@ class Exporter:
                 async with self._work.cpu_turn("sound"):
                     await playable.write(recording.path, recording.media, recording.track, target)
             self._players[number] = name
-        except FfmpegError:
+            if not made and recording.media.tracks:
+                await self._write_levels(number, recording)
+        except (FfmpegError, Refused):
             self.notes.append(f"{recording.path.name} cannot be played here; the captions are not affected.")
 
     async def add(self, number: int, draft: Captions) -> int:
@@ -78,6 +81,9 @@ class Exporter:
             player=self._players.get(number),
             shows_picture=bool(media and playable.shows_picture(media)),
             is_video=bool(media and media.picture),
+            track=draft.recording.track if draft.recording else None,
+            levels=self._levels.get(number),
+            likenesses=draft.likenesses,
         )
         await asyncio.to_thread(self._write_texts, document)
         self._documents.append(document)
@@ -109,7 +115,9 @@ class Exporter:
         suffix = on_video.soft_suffix(recording.path, recording.media)
         target = self._work.folder / f"{document.name}.captioned{suffix}"
         async with self._work.cpu_turn("sound"):  # the picture is only copied
-            await on_video.add_track(recording.path, document.transcript, target, self._work.scratch)
+            await on_video.add_track(
+                recording.path, recording.media, document.transcript, target, self._work.scratch
+            )
         return target
 
     async def _burn(self, document: Document, recording: Recording) -> Path:
@@ -123,8 +131,16 @@ class Exporter:
         style = style_for(transcript.language, self._style)
         await on_video.prepare_burning(transcript.segments, style, recording.media, work.scratch)
         async with work.cpu_turn("video"):
-            await on_video.burn(recording.path, recording.track, seconds, target, work.scratch, report)
+            await on_video.burn(
+                recording.path, recording.media, recording.track, seconds, target, work.scratch, report
+            )
         return target
+
+    async def _write_levels(self, number: int, recording: Recording) -> None:
+        async with self._work.cpu_turn("sound"):
+            found = await asyncio.to_thread(levels.measure, recording.path, recording.media, recording.track)
+        found.tofile(self._work.folder / (name := f"editor/{number}.levels"))
+        self._levels[number] = name
 
     def _write_texts(self, document: Document) -> None:
         for suffix, write in WRITERS.items():

@@ -1,11 +1,13 @@
 """What a person may choose, before any of it is checked. Page, command and API all fill this in."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 from backend.errors import Refused
 from backend.features.transcription.recording import Recording
 from backend.media.captions.shaping import STYLES
+from backend.media.diarization import MOST_SPEAKERS
 from backend.media.languages import LANGUAGES
 
 OnVideo: TypeAlias = Literal["", "soft", "burned"]
@@ -28,6 +30,8 @@ class Options:
     on_video: OnVideo = ""
     playable: bool = False  # keep a copy that a browser plays
     sampling: Sampling = ()
+    speakers: str = ""  # "auto" or how many; empty leaves them untold
+    known: tuple[tuple[str, Path], ...] = ()  # speakers' names, each with a clip of their voice
 
 
 def language_code(given: str) -> str:
@@ -37,6 +41,13 @@ def language_code(given: str) -> str:
     if code and code not in LANGUAGES:
         raise Refused(f'"{given[:40]}" is not a language that Whisper knows; give a code such as en or es.')
     return code
+
+
+def speaker_count(given: str) -> str:
+    count = given.strip().lower()
+    if count not in ("", "auto", *map(str, range(1, MOST_SPEAKERS + 1))):
+        raise Refused(f'There cannot be "{given[:40]}" speakers; give auto, or from 1 to {MOST_SPEAKERS}.')
+    return count
 
 
 def style_name(given: str) -> str:

@@ -1,44 +1,88 @@
-"""Turns the pieces of one recording into timed text, in one language, on whichever models that takes."""
+"""Turns the pieces of one recording into timed text, each passage in its own language."""
 
 import asyncio
 import zlib
 from dataclasses import replace
 
+from backend.features.transcription.languages import Languages
 from backend.features.transcription.request import Transcription
 from backend.jobs.work import Work
 from backend.media.pauses import Piece, pieces
-from backend.media.transcript import Segment, Word, join_words, spread_words
+from backend.media.transcript import Segment, Word, join_words, loop_in, spread_words
 from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
+
+STUCK = -1  # the confidence of words that still repeat themselves at the second try
+_SHORTEST_HALF = 2  # seconds
 
 
 class Recognition:
     def __init__(self, request: Transcription, work: Work) -> None:
         self._request, self._work = request, work
-        self.language = request.language  # of the speech; empty until the first piece has told
+        self._languages = Languages(work, request.language)
+        self._language = request.language  # of the latest speech; empty until the first piece has told
         self._detection: asyncio.Task[Heard] | None = None
 
-    async def hear(self, piece: Piece) -> Segment | None:
-        """Call it for the pieces in order; the calls may overlap."""
-        words = await self._words(piece)
-        return Segment(words[0].start, words[-1].end, join_words(words), words) if words else None
+    async def hear(self, piece: Piece) -> list[Segment]:
+        """One for each language in turn. Call it for the pieces in order; the calls may overlap."""
+        request = self._request
+        heard = None if self._language else await self._while_detecting(piece)
+        usual = self._language
+        times_words = request.word_times or request.model.family.times_words
+        if times_words and self._fits(piece, usual) and (heard is None or heard.language != usual):
+            heard = await self._kept(piece, usual)
+        parts = [(piece, usual)]
+        if times_words or not request.language:  # otherwise no model on the CPU is needed at all
+            # A translation's words say nothing of the language that they came from.
+            tells = heard and heard.language == usual and not request.translate
+            parts = await self._languages.divided(piece, usual, heard if tells else None)
+        if parts[-1][1] != usual:
+            self._language = parts[-1][1]
+        segments = []
+        for part, language in parts:
+            if words := await self._words(part, language, heard if len(parts) == 1 else None):
+                segments.append(
+                    Segment(words[0].start, words[-1].end, join_words(words), words, language=language)
+                )
+        return segments
 
-    async def _words(self, piece: Piece) -> tuple[Word, ...]:
+    async def _words(
+        self, piece: Piece, language: str, heard: Heard | None = None, is_retry: bool = False
+    ) -> tuple[Word, ...]:
         """On the clock of whatever the piece was cut from."""
-        heard = None if self.language else await self._while_detecting(piece)
-        model = self._request.model_for(self.language, self._work.registry)
-        longest = model.family.longest_piece("en" if self._request.translate else self.language)
-        if piece.seconds > longest:
-            parts = await asyncio.to_thread(lambda: list(pieces([piece.samples], longest)))
-            return tuple([piece.place(word) for part in parts for word in await self._words(part)])
-        if heard is None or heard.language != self.language:
-            heard = await self._kept(piece, self.language)
+        if not self._fits(piece, language):
+            return await self._in_parts(piece, language, self._longest(language), is_retry)
+        if heard is None or heard.language != language:
+            heard = await self._kept(piece, language)
         if not any(letter.isalnum() for letter in heard.text):
             return ()
         words = tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
-        return words + await self._words(rest) if (rest := piece.unheard(heard.words)) else words
+        if loop := loop_in(words):
+            if not is_retry and piece.seconds > 2 * _SHORTEST_HALF:
+                return await self._in_parts(piece, language, 0.7 * piece.seconds, is_retry=True)
+            words = tuple(
+                replace(word, confidence=STUCK) if n in loop else word for n, word in enumerate(words)
+            )
+        rest = piece.unheard(heard.words)
+        return words + await self._words(rest, language, is_retry=is_retry) if rest else words
+
+    async def _in_parts(
+        self, piece: Piece, language: str, longest: float, is_retry: bool
+    ) -> tuple[Word, ...]:
+        parts = await asyncio.to_thread(lambda: list(pieces([piece.samples], longest)))
+        words = [
+            piece.place(word) for part in parts for word in await self._words(part, language, None, is_retry)
+        ]
+        return tuple(words)
+
+    def _longest(self, language: str) -> int:
+        model = self._request.model_for(language, self._work.registry)
+        return model.family.longest_piece("en" if self._request.translate else language)
+
+    def _fits(self, piece: Piece, language: str) -> bool:
+        return piece.seconds <= self._longest(language)
 
     async def _while_detecting(self, piece: Piece) -> Heard | None:
-        """Returns once the language is known, with whatever was heard of this piece in the meantime."""
+        """Returns once a language is known, with whatever was heard of this piece in the meantime."""
         if self._detection is None:
             self._detection = self._work.spawn(self._detect(piece))
             return await self._detection
@@ -49,7 +93,7 @@ class Recognition:
 
     async def _detect(self, piece: Piece) -> Heard:
         heard = await self._kept(piece, "")
-        self.language = heard.language
+        self._language = heard.language
         return heard
 
     async def _kept(self, piece: Piece, language: str) -> Heard:
@@ -65,13 +109,11 @@ class Recognition:
         """A model that times words does it all in one call. What another cannot do, the aligner does."""
         request, work = self._request, self._work
         if not language and not request.model.family.times_words:
-            async with work.turn(work.registry.aligner(), TranscriptionClient) as aligner:
-                language = await aligner.identify(piece.samples)
+            language = (await self._languages.of(piece.samples)).language
         heard = await self._transcribe(piece, language)
         if request.word_times and heard.text and not heard.words:
             async with work.turn(work.registry.aligner(), TranscriptionClient) as aligner:
-                words = await aligner.align(piece.samples, heard.text, language, translated=request.translate)
-            heard = replace(heard, words=words)
+                heard = await aligner.align(piece.samples, heard.text, language, translated=request.translate)
         return replace(heard, language=language or heard.language)
 
     async def _transcribe(self, piece: Piece, language: str) -> Heard:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,17 +21,28 @@ class Recording:
     media: Media
     track: int  # from 0
     seconds: float | None  # by the file's own word; the decoder has the last one
+    is_chosen: bool = True  # its track; otherwise one with more speech may be heard
 
 
-def recording(path: Path, settings: Settings, track: int | None = None) -> Recording:
+def recording(
+    path: Path, settings: Settings, track: int | None = None, needs_sound: bool = True
+) -> Recording:
     """`track` counts from 1, as people do. None means the file's default."""
     if path.is_file():
         check_size(path.name, path.stat().st_size, settings)
     media = probe(path)
+    if media.picture and not (media.tracks or needs_sound):
+        return Recording(path.absolute(), media, 0, media.duration)
     chosen = choose_track(path, media, None if track is None else track - 1)
     seconds = media.duration or measure(path, chosen, at_most=settings.max_audio_hours * 3600 + 1)
     check_length(path.name, seconds or 0, settings)
-    return Recording(path.absolute(), media, chosen, seconds)
+    return Recording(path.absolute(), media, chosen, seconds, is_chosen=track is not None)
+
+
+def reopened(path: Path, settings: Settings, track: int | None) -> Recording:
+    """A recording that the editor holds. Its track 0 is the mix of them all."""
+    found = recording(path, settings, track or None, needs_sound=False)
+    return replace(found, track=audio.ALL_TRACKS) if track == 0 else found
 
 
 def check_size(name: str, size: int, settings: Settings) -> None:
@@ -55,6 +66,7 @@ class Decoder:
     def __init__(self, recording: Recording, settings: Settings) -> None:
         self.recording, self._settings = recording, settings
         self.seconds = 0.0  # decoded so far
+        self.is_cut_off = False
 
     @contextmanager
     def cut_by(self, cut: Callable[[Iterable[Samples]], Iterator[Part]]) -> Iterator[AsyncIterator[Part]]:
@@ -70,11 +82,14 @@ class Decoder:
         total = max(total, self.seconds)
         return f"{clock(done)} of {clock(total)}", min(done / total, 1)
 
-    def _counted(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+    def _counted(self, blocks: audio.Blocks) -> Iterator[Samples]:
         for block in blocks:
             self.seconds += len(block) / SPEECH_RATE
             check_length(self.recording.path.name, self.seconds, self._settings)
             yield block
+        # Only a WAV file's length is worked out from its size, and so cannot be missed.
+        stated = self.recording.media.duration
+        self.is_cut_off = blocks.seems_cut_off and (not stated or self.seconds < stated - 1)
 
 
 async def _in_thread(parts: Iterator[Part]) -> AsyncIterator[Part]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from backend.engine.model import Model
 from backend.errors import Refused
 from backend.features.transcription.options import (
     OnVideo,
@@ -12,6 +13,7 @@ from backend.features.transcription.options import (
     Sampling,
     check_picture,
     language_code,
+    speaker_count,
     style_name,
 )
 from backend.features.transcription.recording import Recording, recording
@@ -36,10 +38,15 @@ class Transcription:
     on_video: OnVideo
     playable: bool
     sampling: Sampling = ()
+    speakers: str = ""
+    known: tuple[tuple[str, Path], ...] = ()
 
     @property
     def title(self) -> str:
         return ", ".join(recording.path.name for recording in self.recordings)
+
+    def models(self, registry: Registry) -> list[Model]:
+        return [self.model, *[registry.speakers()] * bool(self.speakers)]
 
     def model_for(self, language: str, registry: Registry) -> Transcriber:
         """The `whisper` role takes over when the language turns out to be none of the model's own."""
@@ -53,6 +60,10 @@ def transcription(paths: Sequence[Path], options: Options, registry: Registry) -
     names = _names(options.names, model)
     recordings, skipped = _recordings(paths, options, registry)
     chosen = {"model": model, "language": language, "names": names, "style": style_name(options.style)}
+    if speakers := speaker_count(options.speakers):
+        chosen |= {"speakers": speakers, "word_times": True}
+        for _, clip in options.known:
+            recording(clip, registry.settings)
     given: dict[str, Any] = {
         name: value for name, value in (vars(options) | chosen).items() if name != "track"
     }

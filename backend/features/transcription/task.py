@@ -1,22 +1,26 @@
 """Recordings to transcripts, and opened or edited captions to files. A cancel keeps what was heard."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from backend.errors import Refused
 from backend.features.transcription.captioning import Captioning, Captions
 from backend.features.transcription.export import Exporter
 from backend.features.transcription.options import OnVideo
-from backend.features.transcription.recognition import Recognition
+from backend.features.transcription.recognition import STUCK, Recognition
 from backend.features.transcription.recording import Decoder
 from backend.features.transcription.request import Transcription
+from backend.features.transcription.speakers import Likenesses, Speakers
+from backend.features.transcription.tracks import with_speech
 from backend.jobs.job import Result
 from backend.jobs.work import Work
 from backend.media.audio import Samples
 from backend.media.captions.document import read_documents, with_word_times
-from backend.media.captions.shaping import shape, style_for
+from backend.media.captions.shaping import STYLES, shape
 from backend.media.languages import LANGUAGES
 from backend.media.pauses import Piece, pieces
 from backend.media.transcript import Segment, Transcript, clock
@@ -41,43 +45,62 @@ async def transcribe(request: Transcription, work: Work) -> Result:
 
 
 async def _transcribe_one(request: Transcription, number: int, exporter: Exporter, work: Work) -> None:
-    recording = request.recordings[number]
-    decoder, recognition = Decoder(recording, work.settings), Recognition(request, work)
-    which = f"{recording.path.name} ({number + 1} of {len(request.recordings)}): " * (
-        len(request.recordings) > 1
+    recording, notes = request.recordings[number], list[str]()
+    if len(recording.media.tracks) > 1:
+        async with work.cpu_turn("sound"):
+            recording, notes = await asyncio.to_thread(with_speech, recording, bool(request.speakers))
+    name, decoder, recognition = (
+        recording.path.name,
+        Decoder(recording, work.settings),
+        Recognition(request, work),
     )
+    count = int(request.speakers) if request.speakers.isdecimal() else None
+    speakers = Speakers(count, request.known, work) if request.speakers else None
+    which = f"{name} ({number + 1} of {len(request.recordings)}): " * (len(request.recordings) > 1)
     heard: list[Segment] = []
+    likenesses: Likenesses = ()
 
     def report(done: float) -> None:
         detail, fraction = decoder.progress(done)
         work.report(which + detail, fraction)
 
+    async def hear(piece: Piece) -> list[Segment]:
+        segments = await recognition.hear(piece)
+        if speakers:
+            await asyncio.gather(*(work.spawn(speakers.listen(piece, segment)) for segment in segments))
+        return segments
+
     async def export(on_video: OnVideo) -> None:
-        language = "en" if request.translate else recognition.language
-        cues = await asyncio.to_thread(
-            shape, [_joined(heard)] if heard else [], style_for(language, request.style)
-        )
-        transcript = Transcript(language, round(decoder.seconds, 3), cues)
-        draft = Captions(recording.path.stem, transcript, recording, on_video)
+        transcript = await asyncio.to_thread(_transcript, request, heard, decoder.seconds)
+        draft = Captions(recording.path.stem, transcript, recording, on_video, likenesses=likenesses)
         await exporter.put_on_video(await exporter.add(number, draft), draft)
 
     player = work.spawn(exporter.prepare_player(number, recording))
     try:
         report(0)
         with decoder.cut_by(partial(_cut, seconds=recording.seconds)) as parts:
-            async for segment in work.each(parts, recognition.hear, request.model):
-                if segment:
-                    heard.append(segment)
-                    report(segment.end)
-                    exporter.preview(Transcript(recognition.language, decoder.seconds, tuple(heard)))
+            async for segments in work.each(parts, hear, request.model):
+                if segments:
+                    heard += segments
+                    report(heard[-1].end)
+                    exporter.preview(Transcript("", decoder.seconds, tuple(heard)))
         await player
+        if speakers and heard:
+            heard, likenesses = await speakers.turns(heard, recording)
     except BaseException:
         await work.settle()
         if heard:
-            exporter.lacks(f"{recording.path.name} is transcribed only up to {clock(heard[-1].end)}.")
+            exporter.lacks(f"{name} is transcribed only up to {clock(heard[-1].end)}.")
             await export(on_video="")
         raise
-    exporter.notes += _remarks(request, recognition.language, recording.path.name, heard, work)
+    if decoder.is_cut_off:
+        exporter.lacks(
+            f"{name} is cut off at {clock(decoder.seconds)}; copy or export it again for the rest."
+        )
+    exporter.notes += [*notes, *_remarks(request, name, heard, work)]
+    exporter.notes += [
+        f"{speaker} of {name} sounds like your voice “{voice}”." for speaker, voice in likenesses
+    ]
     await export(request.on_video)
 
 
@@ -86,24 +109,35 @@ def _cut(blocks: Iterable[Samples], seconds: float | None) -> Iterator[Piece]:
     return pieces(blocks, longest=WINDOW_SECONDS, first=_FIRST_SECONDS if is_long else None)
 
 
-def _joined(heard: list[Segment]) -> Segment:
-    """One turn, so that a cue may run across a cut."""
-    words = tuple(word for segment in heard for word in segment.words)
-    return replace(heard[0], end=heard[-1].end, words=words)
+def _transcript(request: Transcription, heard: list[Segment], seconds: float) -> Transcript:
+    """Each speaker's turn is shaped as a whole, so that a cue may run across a cut."""
+    turns, spoken = [], Counter[str]()
+    for (speaker, language), own in groupby(
+        heard, lambda each: (each.speaker, "en" if request.translate else each.language)
+    ):
+        words = tuple(word for segment in own for word in segment.words)
+        turns.append(Segment(words[0].start, words[-1].end, "", words, speaker, language))
+        spoken[language] += len(words)
+    language = (
+        "en" if request.translate else request.language or max(spoken, key=spoken.__getitem__, default="")
+    )
+    return Transcript(language, round(seconds, 3), shape(turns, STYLES.get(request.style)))
 
 
-def _remarks(request: Transcription, language: str, name: str, heard: list[Segment], work: Work) -> list[str]:
-    model, remarks = request.model_for(language, work.registry), []
+def _remarks(request: Transcription, name: str, heard: list[Segment], work: Work) -> Iterator[str]:
     if not heard:
-        remarks.append(f"No speech found in {name}.")
-    elif model != request.model:
-        unknown = LANGUAGES.get(language, language)
-        remarks.append(
-            f"{request.model.family.label} does not know {unknown}, so {model} transcribed {name}."
-        )
-    if request.names and model.url:
-        remarks.append(f"Names can garble a stock vLLM server's text; if {name} lacks words, leave them out.")
-    return remarks
+        yield f"No speech found in {name}."
+    begins = {segment.language: segment.start for segment in reversed(heard)}
+    for language, start in sorted(begins.items(), key=lambda each: each[1]):
+        label, model = LANGUAGES.get(language, language), request.model_for(language, work.registry)
+        if model != request.model:
+            yield f"{request.model.family.label} does not know {label}, so {model} transcribed {name}."
+        if request.language not in ("", language):
+            yield f"{name} also has {label}, first at {clock(start)}, which was heard as that."
+    if stuck := next((word for segment in heard for word in segment.words if word.confidence == STUCK), None):
+        yield f"The text of {name} repeats itself, first at {clock(stuck.start)}; check it."
+    if request.names and request.model.url:
+        yield f"Names can garble a stock vLLM server's text; if {name} lacks words, leave them out."
 
 
 async def caption(request: Captioning, work: Work) -> Result:

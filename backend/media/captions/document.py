@@ -1,13 +1,17 @@
 """What a job leaves for the caption editor, and how an edit keeps the times of untouched words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from rapidfuzz.distance import Levenshtein
 
 from backend.media.transcript import Segment, Transcript, Word, spread_words
 
 DOCUMENTS = "editor/documents.json"  # among a job's results
+_SLACK = 0.5  # seconds by which a cue's words may lie outside it
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,9 @@ class Document:
     player: str | None
     shows_picture: bool  # in the player
     is_video: bool
+    track: int | None = None  # the one that was heard, from 0
+    levels: str | None = None  # its waveform
+    likenesses: tuple[tuple[str, str], ...] = ()  # a speaker, and the saved voice that they sound like
 
 
 _JSON = TypeAdapter(list[Document])
@@ -37,15 +44,52 @@ def read_documents(path: Path) -> list[Document]:
 
 
 def with_word_times(edited: Transcript, earlier: Transcript) -> Transcript:
-    """A cue that is where it was, with as many words, keeps their times. The others get estimates."""
-    before = {(cue.start, cue.end): cue.words for cue in earlier.segments}
-    cues = (_retimed(cue, before.get((cue.start, cue.end), ())) for cue in edited.segments)
+    """Words keep their times through corrections, splits and merges. A cue that has moved gets estimates."""
+    cues = (
+        replace(cue, words=words)
+        if words and words[0].start > cue.start - _SLACK and words[-1].end < cue.end + _SLACK
+        else cue
+        for cue, words in zip(edited.segments, heard_words(edited.segments, earlier), strict=True)
+    )
     return replace(edited, segments=tuple(cues))
 
 
-def _retimed(cue: Segment, timed: tuple[Word, ...]) -> Segment:
-    words = spread_words(cue.one_line, cue.start, cue.end)
-    if len(words) != len(timed):
-        return cue
-    pairs = zip(words, timed, strict=True)
-    return replace(cue, words=tuple(replace(new, start=old.start, end=old.end) for new, old in pairs))
+def heard_words(cues: Sequence[Segment], earlier: Transcript) -> list[tuple[Word, ...]]:
+    """Each cue's words at the times when they were heard, wherever the cue is now. None if none was timed."""
+    typed = [spread_words(cue.one_line, cue.start, cue.end) for cue in cues]
+    words = [word for each in typed for word in each]
+    heard = [word for cue in earlier.segments for word in cue.words]
+    timed: list[Word | None] = [None] * len(words)
+    alignment = Levenshtein.opcodes(
+        [word.bare for word in words], [word.bare for word in heard], score_hint=64
+    )
+    ours = theirs = 0
+    for same in alignment.as_matching_blocks():
+        timed[ours : same.a] = _in_place_of(words[ours : same.a], heard[theirs : same.b])
+        ours, theirs = same.a + same.size, same.b + same.size
+        pairs = zip(words[same.a : ours], heard[same.b : theirs], strict=True)
+        timed[same.a : ours] = [replace(old, text=new.text, joined=new.joined) for new, old in pairs]
+    found = iter(timed)
+    return [_filled(each, list(islice(found, len(each)))) for each in typed]
+
+
+def _in_place_of(typed: Sequence[Word], heard: Sequence[Word]) -> list[Word | None]:
+    """A correction takes the time of what it corrects, unless that is a whole deleted passage."""
+    if len(typed) == len(heard):
+        return [replace(new, start=old.start, end=old.end) for new, old in zip(typed, heard, strict=True)]
+    if not (typed and 0 < len(heard) <= len(typed) + 3):
+        return [None] * len(typed)
+    start, step = heard[0].start, (heard[-1].end - heard[0].start) / len(typed)
+    times = [round(start + n * step, 3) for n in range(len(typed) + 1)]
+    return [replace(word, start=times[n], end=times[n + 1]) for n, word in enumerate(typed)]
+
+
+def _filled(typed: Sequence[Word], timed: Sequence[Word | None]) -> tuple[Word, ...]:
+    """An added word takes no time, beside its neighbour."""
+    if not (first := next(filter(None, timed), None)):
+        return ()
+    words, now = [], first.start
+    for word, heard in zip(typed, timed, strict=True):
+        words.append(heard or replace(word, start=now, end=now))
+        now = words[-1].end
+    return tuple(words)

@@ -1,20 +1,24 @@
 """Puts captions on a video: as a track that a player can switch off, or burned into the picture."""
 
-import asyncio
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from backend.errors import Refused
-from backend.media import ffmpeg
+from backend.media import audio, ffmpeg
 from backend.media.captions.shaping import Style
 from backend.media.captions.writers import WORD_JOINER, srt, tidy, timestamp
 from backend.media.languages import TRACK_CODES
 from backend.media.probe import Media, source
-from backend.media.transcript import Segment, Transcript
+from backend.media.transcript import Segment, Transcript, with_names
+from backend.media.video import standard_picture
 
 _SCRIPT = "captions.ass"  # a fixed name in the working folder, so that no user's text enters a filter
+_MOST_AT_ONCE = 6
+_MATROSKA_SUBTITLES = ("subrip", "ass", "ssa", "webvtt", "dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle")
 _CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 
 
@@ -25,22 +29,43 @@ def soft_suffix(video: Path, media: Media) -> str:
     return ".mov" if video.suffix.lower() == ".mov" else ".mp4"
 
 
-async def add_track(video: Path, captions: Transcript, target: Path, scratch: Path) -> None:
-    """The picture and every audio track are copied as they are."""
-    track = scratch / "track.srt"
+async def add_track(video: Path, media: Media, captions: Transcript, target: Path, scratch: Path) -> None:
+    """The picture, the sound and the subtitles that it has are copied as they are. Ours is the default."""
+    track, is_matroska = scratch / "track.srt", target.suffix == ".mkv"
+    cues = captions.segments if is_matroska else _one_at_a_time(list(with_names(captions.segments)))
     # A player's own decoder drops whatever stands between braces, so these are their full-width twins.
-    track.write_text(srt(captions.segments).replace("{", "｛").replace("}", "｝"), encoding="utf-8")
-    codec = ("copy",) if target.suffix == ".mkv" else ("mov_text", "-movflags", "+faststart")
+    track.write_text(srt(cues).replace("{", "｛").replace("}", "｝"), encoding="utf-8")
+    codec = ("copy",) if is_matroska else ("mov_text", "-movflags", "+faststart")
     await ffmpeg.run(
         *("-fflags", "+genpts", *source(video), "-f", "srt", "-i", ffmpeg.file(track)),
-        *("-map", "0:V:0", "-map", "0:a", "-map", "1", "-c", "copy", "-c:s", *codec),
+        *("-map", "0:V:0", "-map", "0:a?", "-map", "1", *subtitles_kept(media, target)),
+        *("-c", "copy", "-c:s:0", *codec),
         *("-metadata:s:s:0", f"language={TRACK_CODES.get(captions.language, 'und')}"),
-        *("-disposition:s:0", "default", ffmpeg.file(target)),
+        *("-disposition:s", "-default", "-disposition:s:0", "default", ffmpeg.file(target)),
     )
+
+
+def subtitles_kept(media: Media, target: Path) -> list[str]:
+    """ffmpeg's arguments for the first input's subtitles that the target can hold."""
+    held = _MATROSKA_SUBTITLES if target.suffix == ".mkv" else ("mov_text", "dvd_subtitle")
+    return [word for n, codec in enumerate(media.subtitles) if codec in held for word in ("-map", f"0:s:{n}")]
+
+
+def _one_at_a_time(cues: list[Segment]) -> Iterator[Segment]:
+    """An MP4's track shows one cue at a time, so those that overlap share one while they do."""
+    shown: deque[Segment] = deque(maxlen=_MOST_AT_ONCE)
+    waiting = deque(cues)
+    for start, end in pairwise(sorted({time for cue in cues for time in (cue.start, cue.end)})):
+        shown = deque((cue for cue in shown if cue.end > start), _MOST_AT_ONCE)
+        while waiting and waiting[0].start <= start:
+            shown.append(waiting.popleft())
+        if shown:
+            yield Segment(start, end, "\n".join(cue.text for cue in shown))
 
 
 async def prepare_burning(cues: Sequence[Segment], style: Style, media: Media, scratch: Path) -> None:
     """Writes the script that `burn` draws, and refuses text that would come out as empty boxes."""
+    cues = list(with_names(cues))
     letters = " ".join(sorted({letter for cue in cues for letter in cue.text if letter.isprintable()}))
     (scratch / _SCRIPT).write_text(_script([Segment(0, 1, letters)], style, media), encoding="utf-8")
     trial = ("-v", "warning", "-f", "lavfi", "-i", "color=s=64x64:d=0.04", "-vf", f"ass={_SCRIPT}")
@@ -56,30 +81,36 @@ async def prepare_burning(cues: Sequence[Segment], style: Style, media: Media, s
 
 
 async def burn(
-    video: Path, track: int, seconds: float, target: Path, scratch: Path, on_progress: Callable[[float], None]
+    video: Path,
+    media: Media,
+    track: int,
+    seconds: float,
+    target: Path,
+    scratch: Path,
+    on_progress: Callable[[float], None],
 ) -> None:
     """An MP4 that phones play. Where the sound outlasts the picture, the last frame stays."""
-    picture = (
-        "scale=trunc(iw*sar/2)*2:trunc(ih/2)*2,setsar=1,format=yuv420p,"
-        f"tpad=stop_mode=clone:stop=-1,ass={_SCRIPT}"
-    )
-    async with ffmpeg.started(
-        *("-progress", "pipe:", *source(video), "-map", "0:V:0", "-map", f"0:a:{track}", "-t", seconds),
-        *("-vf", picture, "-c:v", "libx264", "-preset", "superfast", "-crf", 22),
-        *("-af", "aresample=48000:async=1:first_pts=0", "-c:a", "aac", "-b:a", "160k"),
+    picture = f"{standard_picture(media)},tpad=stop_mode=clone:stop=-1,ass={_SCRIPT}"
+    await ffmpeg.follow(
+        *(*source(video), "-map", "0:V:0", *audio.mapped(media, track, 48000), "-t", seconds),
+        *(
+            "-vf",
+            picture,
+            "-c:v",
+            "libx264",
+            "-preset",
+            "superfast",
+            "-crf",
+            22,
+            "-c:a",
+            "aac",
+            "-b:a",
+            "160k",
+        ),
         *("-movflags", "+faststart", ffmpeg.file(target)),
         cwd=scratch,
-    ) as process:
-        if process.stdout and process.stderr:
-            log, _ = await asyncio.gather(process.stderr.read(), _follow(process.stdout, on_progress))
-        if await process.wait():
-            raise ffmpeg.FfmpegError(log)
-
-
-async def _follow(progress: asyncio.StreamReader, on_progress: Callable[[float], None]) -> None:
-    async for line in progress:
-        if reached := re.match(rb"out_time_us=(\d+)", line):
-            on_progress(int(reached[1]) / 1e6)
+        on_progress=on_progress,
+    )
 
 
 def _script(cues: Sequence[Segment], style: Style, media: Media) -> str:

@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from backend.errors import Refused
@@ -12,6 +14,8 @@ from backend.media.transcript import Segment
 
 MOST_CUES = 50_000
 _MOST_BYTES = 10_000_000
+_LONGEST_NAME = 60
+_HOLD = 0.02  # seconds
 
 _TIME = r"(?:(\d{1,3}):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d{1,6}))?"
 _TIMES = re.compile(rf"{_TIME}\s*(?:[-–—]{{1,3}} ?>|→)\s*{_TIME}(?:\s.*)?")
@@ -25,6 +29,11 @@ _VTT_ASIDE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 
 def read_captions(path: Path) -> tuple[Segment, ...]:
     """The cues in order of time, as plain text."""
+    return tuple(cue for _, cue in read_numbered(path))
+
+
+def read_numbered(path: Path) -> list[tuple[int, Segment]]:
+    """Each cue, after the number of the line that holds its times."""
     lines = [line.strip() for line in _text(path).split("\n")]
     is_vtt = path.suffix.lower() == ".vtt" or lines[0].startswith("WEBVTT")
     cues = []
@@ -32,13 +41,36 @@ def read_captions(path: Path) -> tuple[Segment, ...]:
         start, end = _seconds(*times.groups()[:4]), _seconds(*times.groups()[4:])
         if end < start:
             raise Refused(f"Line {number} of {path.name} ends a caption before it starts; correct its times.")
-        if text := tidy(_vtt_text(body) if is_vtt else _srt_text(body)):
-            cues.append(Segment(start, max(end, round(start + 0.001, 3)), text))
+        speaker, text = _vtt_text(body) if is_vtt else ("", _srt_text(body))
+        if text := tidy(text):
+            cues.append((number, Segment(start, max(end, round(start + 0.001, 3)), text, speaker=speaker)))
     if not cues:
         raise Refused(f"{path.name} holds no captions; choose an SRT or VTT file.")
     if len(cues) > MOST_CUES:
         raise Refused(f"{path.name} is over the limit of {MOST_CUES:,} captions; split it into parts.")
-    return tuple(sorted(cues, key=lambda cue: cue.start))
+    cues.sort(key=lambda numbered: numbered[1].start)
+    return _unrolled(cues) if _is_rolling([cue for _, cue in cues]) else cues
+
+
+def speaker_name(text: str) -> str:
+    return " ".join(tidy(text).split())[:_LONGEST_NAME].strip()
+
+
+def _is_rolling(cues: list[Segment]) -> bool:
+    """A video site's own captions scroll: between two cues, a third holds their shared line for 10 ms."""
+    return any(
+        cue.end - cue.start < _HOLD and before.text.endswith(cue.text) for before, cue in pairwise(cues)
+    )
+
+
+def _unrolled(cues: list[tuple[int, Segment]]) -> list[tuple[int, Segment]]:
+    kept, above = [], ""
+    for number, cue in cues:
+        first, _, rest = cue.text.partition("\n")
+        if text := (rest if first == above and (rest or cue.end - cue.start < _HOLD) else cue.text):
+            kept.append((number, replace(cue, text=text)))
+        above = cue.text.rpartition("\n")[2]
+    return kept
 
 
 def _text(path: Path) -> str:
@@ -86,8 +118,12 @@ def _srt_text(body: list[str]) -> str:
     return _SRT_MARKUP.sub("", "\n".join(body)).replace(WORD_JOINER, "")
 
 
-def _vtt_text(body: list[str]) -> str:
+def _vtt_text(body: list[str]) -> tuple[str, str]:
+    """The speaker, and the text. Where a cue has several voices, their names stay in its text."""
     first, *later = re.split(r"\n{2,}", "\n".join(body))
     text = "\n".join([first, *(block for block in later if not _VTT_ASIDE.match(block))])
-    plain = _VTT_MARKUP.sub("", _VTT_VOICE.sub(r"\1: ", text))
-    return html.unescape(_NO_CHARACTER.sub("&amp;#", plain))
+    voices = _VTT_VOICE.findall(text)
+    speaker = voices[0] if len(voices) == 1 else ""
+    plain = _VTT_MARKUP.sub("", _VTT_VOICE.sub("" if speaker else r"\1: ", text))
+    speaker, plain = (html.unescape(_NO_CHARACTER.sub("&amp;#", each)) for each in (speaker, plain))
+    return speaker_name(speaker), plain

@@ -34,15 +34,28 @@ def style_for(language: str, chosen: str = "") -> Style:
     return STYLES[chosen or ("cjk" if language in ("zh", "yue", "ja", "ko") else "standard")]
 
 
-def shape(turns: Iterable[Segment], style: Style = STYLES["standard"]) -> tuple[Segment, ...]:
-    """Cues in order and without overlap. None spans two turns, so give one turn for each speaker's line."""
-    cues = [
-        Segment(group[0].start, group[-1].end, _wrap(group, style), tuple(group))
-        for turn in turns
-        for run in _runs(turn.timed_words())
-        for group in _groups(run, style)
-    ]
+def shape(turns: Iterable[Segment], style: Style | None = None) -> tuple[Segment, ...]:
+    """Cues in order and without overlap. None spans two turns, so give one turn for each speaker's line.
+
+    Without a style, each turn has its language's.
+    """
+    cues, speaker = list[Segment](), ""
+    for turn in turns:
+        name = f"{turn.speaker}: " if turn.speaker not in (speaker, "") else ""
+        cues += _cues(turn, name, style or style_for(turn.language))
+        speaker = turn.speaker
     return tuple(_timed(cues, style))
+
+
+def _cues(turn: Segment, name: str, style: Style) -> Iterator[Segment]:
+    """The first leaves room for the `name` that will be written before it."""
+    words = turn.timed_words()
+    padded = [replace(word, text=name + word.text) for word in words[:1]] + list(words[1:])
+    at = 0
+    for group in (group for run in _runs(padded) for group in _groups(run, style)):
+        text, own = wrap(group, style)[0 if at else len(name) :], words[at : at + len(group)]
+        yield replace(turn, start=own[0].start, end=own[-1].end, text=text, words=own)
+        at += len(group)
 
 
 def reading_warning(cues: Sequence[Segment], style: Style) -> str | None:
@@ -119,7 +132,7 @@ def _break_cost(before: Word, after: Word) -> float:
     return 2 + 0.6 * (len(before.text) <= 3) - 0.3 * (len(after.text) <= 3)
 
 
-def _wrap(words: list[Word], style: Style) -> str:
+def wrap(words: list[Word], style: Style) -> str:
     text = join_words(words)
     if len(text) <= style.width or len(words) == 1:
         return text
@@ -134,10 +147,11 @@ def _wrap(words: list[Word], style: Style) -> str:
     return f"{join_words(words[:n])}\n{join_words(words[n:])}"
 
 
-def _timed(cues: list[Segment], style: Style) -> Iterator[Segment]:
+def _timed(cues: list[Segment], chosen: Style | None) -> Iterator[Segment]:
     """Gives each cue its time to be read, out of the pauses around it."""
     free_from = 0.0
     for n, cue in enumerate(cues):
+        style = chosen or style_for(cue.language)
         next_start = cues[n + 1].start if n + 1 < len(cues) else math.inf
         start = max(cue.start, free_from)
         needed = max(style.shortest, len(cue.text) / style.fastest)

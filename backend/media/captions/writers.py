@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from backend.media.transcript import Segment, Transcript
+from backend.media.transcript import Segment, Transcript, with_names
 
 # SRT and ASS have no escapes. This has no width, and keeps a player from seeing markup where it stands.
 WORD_JOINER = "\u2060"
@@ -22,14 +22,13 @@ def timestamp(seconds: float, mark: str = ".") -> str:
 def srt(cues: Iterable[Segment]) -> str:
     return "".join(
         f"{number}\n{timestamp(cue.start, ',')} --> {timestamp(cue.end, ',')}\n{_for_srt(cue.text)}\n\n"
-        for number, cue in enumerate(cues, 1)
+        for number, cue in enumerate(with_names(cues), 1)
     )
 
 
 def vtt(cues: Iterable[Segment]) -> str:
     return "WEBVTT\n\n" + "".join(
-        f"{timestamp(cue.start)} --> {timestamp(cue.end)}\n{html.escape(tidy(cue.text), quote=False)}\n\n"
-        for cue in cues
+        f"{timestamp(cue.start)} --> {timestamp(cue.end)}\n{_for_vtt(cue)}\n\n" for cue in cues
     )
 
 
@@ -45,6 +44,8 @@ def verbose_json(transcript: Transcript) -> dict[str, Any]:
         "text": transcript.text,
         "segments": [
             {"id": number, "start": cue.start, "end": cue.end, "text": cue.one_line}
+            | {"language": cue.language or transcript.language}
+            | ({"speaker": cue.speaker} if cue.speaker else {})
             for number, cue in enumerate(transcript.segments)
         ],
         "words": [{"word": word.text, "start": word.start, "end": word.end} for word in transcript.words],
@@ -63,6 +64,11 @@ def tidy(text: str) -> str:
     """Without blank lines, which end a cue in every format, or control characters, which may end a file."""
     lines = _CONTROL.sub("", text).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+def _for_vtt(cue: Segment) -> str:
+    voice = f"<v {html.escape(cue.speaker, quote=False)}>" if cue.speaker else ""
+    return voice + html.escape(tidy(cue.text), quote=False)
 
 
 def _for_srt(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import TypeAdapter
@@ -25,6 +25,7 @@ class Heard:
     text: str
     language: str = ""
     words: tuple[Word, ...] = ()
+    confidence: float = 1  # in the language
 
 
 HEARD = TypeAdapter(Heard)
@@ -81,16 +82,16 @@ class TranscriptionClient:
         }
         return await self._send("translations" if translate else "transcriptions", samples, fields)
 
-    async def identify(self, samples: Samples) -> str:
-        """The language's code. For a family that times words."""
-        return (await self._send("languages", samples, {})).language
+    async def identify(self, samples: Samples, *, quickly: bool = False) -> Heard:
+        """Only the language. For a family that times words."""
+        return await self._send("languages", samples, {"quickly": "yes" * quickly})
 
     async def align(
         self, samples: Samples, text: str, language: str, *, translated: bool = False
-    ) -> tuple[Word, ...]:
+    ) -> Heard:
         """Times the words of a text that another model heard. For a family that times words."""
         fields = {"text": text, "language": language, "task": "translate" if translated else "transcribe"}
-        return (await self._send("alignments", samples, fields)).words
+        return await self._send("alignments", samples, fields)
 
     async def _send(self, route: str, samples: Samples, fields: dict[str, str]) -> Heard:
         response = await self._server.post(
@@ -100,4 +101,4 @@ class TranscriptionClient:
         )
         with self._server.decoding():
             heard = HEARD.validate_json(response.content)
-        return Heard(heard.text.strip(), heard.language, heard.words)
+        return replace(heard, text=heard.text.strip())

@@ -32,7 +32,7 @@ ON_CPU = replace(
     weights_gib=0,
     runner=f"{__name__}.runner",
     converts=True,
-    slots=2,
+    slots=4,
     times_words=True,
     takes_sampling=False,
 )

@@ -1,7 +1,9 @@
 """Whisper's three steps on CTranslate2: hear a clip, decode its text, and time its words."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +17,13 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from backend.media.audio import SPEECH_RATE, Samples
 from backend.media.transcript import Word, spread_words
 from backend.models.roles.transcription import WINDOW_SECONDS
+from backend.models.whisper.pairing import Pairing
 
 _HOP = 160  # samples to a spectrogram frame
 _STEP_SECONDS = 0.02  # of the encoder's output
 _CONTEXT_TOKENS = 448
 _HINT_TOKENS = 200
+_PAIRED_SECONDS = 15  # a shorter clip waits for no other
 _LOOPING = 2.4  # text that compresses by more than this is repeating itself
 
 
@@ -28,11 +32,12 @@ class Clip:
     encoded: Any
     samples: int
     language: str
+    confidence: float  # in that language
     tokenizer: Any  # set to the language and the task
 
 
 class Whisper:
-    """Safe to call from as many threads as it has workers."""
+    """Safe to call from any number of threads."""
 
     def __init__(self, folder: Path, workers: int, threads: int) -> None:
         self._model = ctranslate2.models.Whisper(
@@ -42,6 +47,7 @@ class Whisper:
         self._vocabulary.encode_special_tokens = True  # in a user's text they are only text
         self._spectrogram = FeatureExtractor(feature_size=self._model.n_mels)
         self._suppressed = [-1, *get_suppressed_tokens(self._tokenizer("en", "transcribe"), [-1])]
+        self._pairing = Pairing(partial(self._generate, beam_size=1))
 
     def hear(self, samples: Samples, language: str | None, task: str) -> Clip:
         window = WINDOW_SECONDS * SPEECH_RATE
@@ -49,17 +55,27 @@ class Whisper:
             raise ValueError(f"it hears {WINDOW_SECONDS} s at a time")
         if not self._model.is_multilingual and language not in (None, "en"):
             raise ValueError("it knows only English")
-        features = self._spectrogram(np.pad(samples, (0, window - len(samples))))[None, :, : window // _HOP]
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features)))
-        language = language or self._language(encoded)
-        return Clip(encoded, len(samples), language, self._tokenizer(language, task))
+        with self._pairing.preparing() if len(samples) > _PAIRED_SECONDS * SPEECH_RATE else nullcontext():
+            encoded = self._encode(samples, window)
+            chances = self._languages(encoded)
+        language = language or next(iter(chances))
+        return Clip(encoded, len(samples), language, chances.get(language, 1), self._tokenizer(language, task))
+
+    def identify(self, samples: Samples, quickly: bool) -> tuple[str, float]:
+        """The language and its chance. Without the window's padding, 4 s cost a tenth as much."""
+        window = WINDOW_SECONDS * SPEECH_RATE
+        length = min(len(samples) + SPEECH_RATE // 2, window) if quickly else window
+        return next(iter(self._languages(self._encode(samples[:window], length)).items()))
 
     def decode(self, clip: Clip, hint: str, check: Callable[[], None]) -> list[int]:
         """Greedy, which is as good as a beam search wherever it does not loop."""
-        tokens = self._generate(clip, hint, beam_size=1)
+        if clip.samples > _PAIRED_SECONDS * SPEECH_RATE:
+            tokens = self._pairing.run((hint, clip.tokenizer.task), (clip, hint))
+        else:
+            (tokens,) = self._generate([(clip, hint)], beam_size=1)
         if get_compression_ratio(clip.tokenizer.decode(tokens)) > _LOOPING:
             check()
-            tokens = self._generate(clip, "", beam_size=5, repetition_penalty=1.1)
+            (tokens,) = self._generate([(clip, "")], beam_size=5, repetition_penalty=1.1)
         check()
         return tokens
 
@@ -68,34 +84,40 @@ class Whisper:
         text = clip.tokenizer.decode(tokens)
         if not 0 < len(tokens) < _CONTEXT_TOKENS - len(start) - 2 or seconds < 0.2:
             return list(spread_words(text, 0, seconds))
-        path = np.array(self._model.align(clip.encoded, start, [tokens], clip.samples // _HOP)[0].alignments)
+        (aligned,) = self._model.align(clip.encoded, start, [tokens], clip.samples // _HOP)
+        path = np.array(aligned.alignments)
         # The path pairs tokens with steps; a token begins at its first step, and ends where the next begins.
         begins = path[np.diff(path[:, 0], prepend=-1) > 0, 1] * _STEP_SECONDS
-        return _words(clip.tokenizer, tokens, begins.tolist())
+        return _words(clip.tokenizer, tokens, begins.tolist(), aligned.text_token_probs)
 
     def detokenize(self, tokens: list[int]) -> str:
         if unknown := [token for token in tokens if not 0 <= token < self._vocabulary.get_vocab_size()]:
             raise ValueError(f"token id {unknown[0]} is out of its vocabulary")
         return str(self._vocabulary.decode(tokens, skip_special_tokens=False))
 
-    def _generate(self, clip: Clip, hint: str, **search: float) -> list[int]:
-        tokenizer = clip.tokenizer
-        before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[:_HINT_TOKENS]] if hint else []
-        # Timestamps cost tokens, but without them a small Whisper often leaves speech untranslated.
-        mode = [] if tokenizer.task == tokenizer.translate else [tokenizer.no_timestamps]
-        prompt = [*before, *tokenizer.sot_sequence, *mode]
-        # CTranslate2 writes at most half of max_length, which would cut fast speech short.
-        length = 2 * (_CONTEXT_TOKENS - len(prompt))
-        result = self._model.generate(
-            clip.encoded, [prompt], max_length=length, suppress_tokens=self._suppressed, **search
+    def _generate(self, clips: list[tuple[Clip, str]], **search: float) -> list[list[int]]:
+        """Each clip comes with its hint. Their prompts must be of one length."""
+        prompts = [_prompt(clip.tokenizer, hint) for clip, hint in clips]
+        encoded = ctranslate2.StorageView.from_array(
+            np.vstack([np.asarray(clip.encoded) for clip, _ in clips])
         )
-        return [token for token in result[0].sequences_ids[0] if token < tokenizer.eot]
+        # CTranslate2 writes at most half of max_length, which would cut fast speech short.
+        length = 2 * (_CONTEXT_TOKENS - len(prompts[0]))
+        results = self._model.generate(
+            encoded, prompts, max_length=length, suppress_tokens=self._suppressed, **search
+        )
+        eot = clips[0][0].tokenizer.eot
+        return [[token for token in result.sequences_ids[0] if token < eot] for result in results]
 
-    def _language(self, encoded: Any) -> str:
+    def _encode(self, samples: Samples, length: int) -> Any:
+        features = self._spectrogram(np.pad(samples, (0, length - len(samples))))[None, :, : length // _HOP]
+        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features)))
+
+    def _languages(self, encoded: Any) -> dict[str, float]:
+        """Each one's chance, from the likeliest down."""
         if not self._model.is_multilingual:
-            return "en"
-        likeliest, _ = self._model.detect_language(encoded)[0][0]
-        return str(likeliest).strip("<|>")
+            return {"en": 1}
+        return {token.strip("<|>"): chance for token, chance in self._model.detect_language(encoded)[0]}
 
     def _tokenizer(self, language: str, task: str) -> Any:
         if language == "yue" and self._vocabulary.token_to_id("<|yue|>") is None:
@@ -103,18 +125,27 @@ class Whisper:
         return Tokenizer(self._vocabulary, self._model.is_multilingual, task, language)
 
 
-def _words(tokenizer: Any, tokens: list[int], begins: list[float]) -> list[Word]:
+def _prompt(tokenizer: Any, hint: str) -> list[int]:
+    before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[:_HINT_TOKENS]] if hint else []
+    # Timestamps cost tokens, but without them a small Whisper often leaves speech untranslated.
+    mode = [] if tokenizer.task == tokenizer.translate else [tokenizer.no_timestamps]
+    return [*before, *tokenizer.sot_sequence, *mode]
+
+
+def _words(tokenizer: Any, tokens: list[int], begins: list[float], chances: list[float]) -> list[Word]:
     """Gives each word of the text the times of the tokens that spell it, leaving out its punctuation's."""
     parts, groups = tokenizer.split_tokens_on_unicode(tokens)
-    spans: list[tuple[float, float]] = []  # one for each character that is not a space
+    spans: list[tuple[float, float, float]] = []  # one for each character that is not a space
     at = 0
     for part, group in zip(parts, groups, strict=True):
-        spans += [(begins[at], begins[at + len(group)])] * len("".join(part.split()))
+        span = begins[at], begins[at + len(group)], min(chances[at : at + len(group)])
+        spans += [span] * len("".join(part.split()))
         at += len(group)
     words, at = [], 0
     for word in spread_words("".join(parts), 0, 0):
         own = spans[at : at + len(word.text)]
         spoken = [span for span, letter in zip(own, word.text, strict=True) if letter.isalnum()] or own
-        words.append(replace(word, start=round(spoken[0][0], 3), end=round(spoken[-1][1], 3)))
+        start, end, confidence = spoken[0][0], spoken[-1][1], min(chance for *_, chance in spoken)
+        words.append(replace(word, start=round(start, 3), end=round(end, 3), confidence=round(confidence, 2)))
         at += len(word.text)
     return words

@@ -1,7 +1,6 @@
 """Whisper on the CPU. It answers vLLM's routes, and two of its own: for languages and word times."""
 
 import ctypes
-import io
 import os
 import platform
 import sys
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import psutil
-import soundfile
 
 from backend.engine.model import Model
 from backend.engine.runner import Call, Handlers, serve
@@ -33,12 +31,12 @@ def convert(source: Path, target: Path) -> None:
 def load(folder: Path, model: Model) -> Handlers:
     from backend.models.whisper.inference import Whisper
 
-    # A worker for each slot with its own cores beats one worker on all: decoding hardly uses a second.
-    whisper = Whisper(folder, workers=model.slots, threads=max(1, _cores() // model.slots))
+    # Workers with their own cores beat one worker on all: decoding hardly uses a second. Each takes a pair.
+    workers = max(min(model.slots, 2), model.slots // 2)
+    whisper = Whisper(folder, workers=workers, threads=max(1, _cores() // workers))
 
     def hear(call: Call, task: str = "transcribe") -> "Clip":
-        samples, _ = soundfile.read(io.BytesIO(call.files["file"]), dtype="float32")
-        clip = whisper.hear(samples, call.fields.get("language"), task)
+        clip = whisper.hear(call.samples(), call.fields.get("language"), task)
         call.check()
         return clip
 
@@ -49,17 +47,23 @@ def load(folder: Path, model: Model) -> Handlers:
         return {
             "text": clip.tokenizer.decode(tokens),
             "language": clip.language,
+            "confidence": clip.confidence,
             "words": [*map(asdict, words)],
         }
 
+    def identify(call: Call) -> dict[str, Any]:
+        language, chance = whisper.identify(call.samples(), "quickly" in call.fields)
+        return {"text": "", "language": language, "confidence": chance}
+
     def align(call: Call) -> dict[str, Any]:
         clip, text = hear(call, call.fields["task"]), call.fields["text"]
-        return {"text": text, "words": [*map(asdict, whisper.align(clip, clip.tokenizer.encode(f" {text}")))]}
+        words = whisper.align(clip, clip.tokenizer.encode(f" {text}"))
+        return {"text": text, "confidence": clip.confidence, "words": [*map(asdict, words)]}
 
     return {
         "/v1/audio/transcriptions": partial(transcribe, task="transcribe"),
         "/v1/audio/translations": partial(transcribe, task="translate"),
-        "/v1/audio/languages": lambda call: {"text": "", "language": hear(call).language},
+        "/v1/audio/languages": identify,
         "/v1/audio/alignments": align,
         "/detokenize": lambda call: {"prompt": whisper.detokenize(call.fields["tokens"])},
     }

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import threading
-from unittest import mock
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 
 import pytest
 from huggingface_hub import constants

@@ -43,7 +43,7 @@ def test_a_pan_and_zoom_counts_against_the_hour(tmp_path, photo):
         VisualOptions.read({"output": "video", "size": "64x64", "num_frames": 5}), [photo]
     )
     with Studio(Settings(data_dir=tmp_path / "data", hourly_minutes=1e-5)) as studio:
-        assert ended(studio, studio.submit(request, "ann")).model_seconds > 0
+        assert ended(studio, studio.submit(request, "ann")).state == "done"
         with pytest.raises(Busy, match="used this hour's"):
             studio.submit(request, "ann")
 

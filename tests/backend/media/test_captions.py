@@ -124,7 +124,7 @@ def test_a_vtt_gives_up_its_notes_labels_and_styling(tmp_path):
         "00:01.000 --> 00:02.500 align:start\n<v Ann>Fish &amp; <c.loud>chips</c><00:01.900>\n\n"
         "NOTE check this\n\nlast\n01:03.000 --> 01:04.000\n42\n"
     )
-    assert read(tmp_path, text, "a.vtt") == (Segment(1, 2.5, "Ann: Fish & chips"), CUES[1])
+    assert read(tmp_path, text, "a.vtt") == (Segment(1, 2.5, "Fish & chips", speaker="Ann"), CUES[1])
 
 
 @pytest.mark.parametrize(
@@ -152,3 +152,13 @@ def test_a_corrected_word_keeps_its_time():
     before, after = Segment(0, 1, "Hi, Shivon.", words), Segment(0, 1, "Hi, Siobhán.")
     edited = with_word_times(Transcript("en", 1, (after,)), Transcript("en", 1, (before,)))
     assert json.loads(WRITERS["json"](edited))["words"][1] == {"word": "Siobhán.", "start": 0.7, "end": 0.9}
+
+
+def test_a_video_sites_rolling_captions_give_each_line_once(tmp_path):
+    text = (
+        "WEBVTT\nKind: captions\n\n00:00.000 --> 00:02.000 align:start\n \none<00:00:00.500><c> two</c>\n\n"
+        "00:02.000 --> 00:02.010\none two\n \n\n"
+        "00:02.010 --> 00:04.000\none two\nthree<00:00:03.000><c> four</c>\n\n"
+        "00:04.000 --> 00:04.010\nthree four\n \n\n00:04.010 --> 00:05.000\nthree four\nfive\n"
+    )
+    assert [cue.text for cue in read(tmp_path, text, "a.vtt")] == ["one two", "three four", "five"]

@@ -2,6 +2,8 @@
 
 import openai
 import pytest
+from openai.types.audio import TranscriptionDiarized
+from tests.support.program import data_url
 
 from backend.engine import weights
 from backend.engine.model import Model
@@ -75,3 +77,11 @@ def test_silence_is_empty_text_and_leaves_nothing_behind(transcribe, app, tmp_pa
 def test_refusals_are_the_clients_own_errors(transcribe, fields, error, cause):
     with pytest.raises(error, match=cause):
         transcribe(**fields)
+
+
+def test_diarized_json_names_a_known_speaker(transcribe, human):
+    known = {"known_speaker_names": ["Allison"], "known_speaker_references": [data_url(human.path)]}
+    for fields, name in ({}, "A"), (known, "Allison"):
+        heard = transcribe(model="gpt-4o-transcribe-diarize", response_format="diarized_json", **fields)
+        (turn,) = TranscriptionDiarized.model_validate(heard.to_dict(), strict=True).segments
+        assert (turn.speaker, plain_words(turn.text)) == (name, plain_words(human.text))

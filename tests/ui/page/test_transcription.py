@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from backend.media.captions.reader import read_captions
+from backend.media.probe import probe
 from benchmarks.recorded_speech import plain_words
-from tests.support.browser import card, download, open_new, press, wait_until_done, wait_until_saved
+from tests.support.browser import card, download, open_new, press, unfold, wait_until_done, wait_until_saved
 from tests.support.transcription import caption_file, made, picture, soft_track
 
 MARKUP = '<img src=x onerror="window.ran=1"> --> <b>b</b> {\\an8}'
@@ -111,7 +112,7 @@ def test_cues_are_retimed_split_merged_added_and_deleted(any_page, app, tmp_path
     expect(panel.get_by_role("button", name="Save edits")).to_be_disabled()
     caption(panel, 2, "end").fill("2")
     press(panel, "Save edits")
-    expect(caption(panel, 2, "end")).to_be_focused()
+    assert caption(panel, 2, "end").evaluate("field => field === document.activeElement")
     expect(panel.locator(".captions-count")).to_contain_text("Ends before it starts")
 
 
@@ -147,3 +148,51 @@ def test_the_microphone_gives_a_recording(page, app):
     press(panel, "Transcribe")
     wait_until_done(panel)
     expect(panel.get_by_text("No speech found in recording.webm")).to_be_visible()
+
+
+def test_speakers_are_renamed_and_struck_words_are_passed_over_and_cut(page, app, tmp_path):
+    vtt = tmp_path / "talk.vtt"
+    turns = ("Speaker 1", "Hello there."), ("Speaker 2", "Not this."), ("Speaker 1", "Good night.")
+    vtt.write_text(
+        "WEBVTT\n\n"
+        + "".join(
+            f"00:0{2 * n}.000 --> 00:0{2 * n + 1}.500\n<v {name}>{text}\n\n"
+            for n, (name, text) in enumerate(turns)
+        )
+    )
+    panel = opened(page, app, made(tmp_path / "talk.wav", "-f", "lavfi", "-i", "sine=d=6"), vtt)
+    panel.get_by_label("Name of Speaker 1").fill("<Ann>")
+    page.keyboard.press("Enter")
+    caption(panel, 2).click()
+    panel.get_by_label("Speaker of this caption").select_option("Speaker 2")
+    press(panel, "Undo")
+
+    box = panel.locator("canvas").bounding_box()
+    page.mouse.move(box["x"] + 90, box["y"] + 30)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 300, box["y"] + 30)
+    page.mouse.up()
+    expect(caption(panel, 0, "end")).to_have_value("00:02.000")  # where the next begins
+    press(panel, "Undo")
+
+    press(panel, "Strike Speaker 2")
+    expect(panel.locator(".cue s")).to_have_text(["Not", "this."])
+    expect(panel.locator("[data-cuts]")).to_have_text("1 cut, from 0:06 to 0:04.")
+    played = panel.locator("audio").evaluate(
+        """async (player) => {
+            [player.muted, player.currentTime] = [true, 1.4];
+            await player.play();
+            while (player.currentTime < 3.9) await new Promise((resolve) => setTimeout(resolve, 20));
+            player.pause();
+            return player.played.length;
+        }"""
+    )
+    assert played == 2
+    assert probe(export(panel, "The cut sound", tmp_path)).duration == pytest.approx(4, abs=0.2)
+    kept = read_captions(export(panel, "Its captions", tmp_path))
+    assert [cue.text for cue in kept] == ["<Ann>: Hello there.", "Good night."]
+
+    unfold(panel, "Shift all times")
+    panel.get_by_label("Seconds to shift by").fill("0,5")
+    page.keyboard.press("Enter")
+    expect(caption(panel, 2, "start")).to_have_value("00:04.500")

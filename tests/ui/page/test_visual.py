@@ -24,7 +24,7 @@ def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_
 
     press_and_wait(panel, "Make video")
 
-    expect(panel.locator(".job-result").first).to_contain_text("no model made this video")
+    expect(panel.locator(".job-view").first).to_contain_text("no model made this video")
     path = download(page, panel.get_by_role("link", name="MP4"), tmp_path)
     clip = watch(path)
     width, height = red_extent(clip.frames[0])
@@ -48,7 +48,7 @@ def test_a_photo_is_panned_over_and_the_result_restores_the_form(page, app, tmp_
 def test_the_image_tab_says_what_it_will_make_and_keeps_a_pasted_caption(page, app, tmp_path):
     panel = open_new(page, app, "Image")
     plan = panel.locator(".plan").first
-    expect(plan).to_contain_text(re.compile(r"480 × 480 · 4 steps.*downloads .* \(about 5.5 GB\)"))
+    expect(plan).to_contain_text(re.compile(r"480 × 480 · 4 steps\s.*downloads .* \(about 5.5 GB\)"))
 
     describe(panel, "A fox", "64x96", steps=2)
     caption, keeps = field(panel, "What the model reads"), field(panel, "Use my edits")

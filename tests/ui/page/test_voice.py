@@ -50,6 +50,7 @@ def test_the_script_and_its_lines_are_two_views_of_one_draft(any_page, app):
     script.fill(SCRIPT)
     tab.get_by_label("Voice of Anna").select_option(CORI)
     line(tab, 1).fill("Good day. [pause 3s]")
+    line(tab, 2).click()
     line(tab, 2).press("Control+a")
     line(tab, 2).press("Delete")
     expect(script).to_have_value("Anna: Good day. [pause 3s]\nBen: It is a fine day.")

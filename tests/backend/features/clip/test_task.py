@@ -83,8 +83,10 @@ def test_no_shot_is_stretched_and_the_captions_are_clear_of_the_edges(studio, fi
         assert len(audio.decode(path)) / audio.SPEECH_RATE == pytest.approx(len(clip.frames) / FPS, abs=0.05)
         assert provenance.read(path).label == "AI-generated"
     cut = round(stills[1].start * FPS)
-    extents = [red_extent(without.frames[index]) for index in (0, cut - 1, cut, -1)]
-    assert all(abs(width - height) <= 3 for width, height in extents)
+    # The padded photo is a band across the middle; its blurred copy around it is red too.
+    shown = [without.frames[0], without.frames[cut - 1], without.frames[cut][146:196], without.frames[-1][146:196]]
+    extents = [red_extent(each) for each in shown]
+    assert all(abs(width - height) <= 3 for width, height in extents), extents
     assert extents[1][0] > 2 * extents[2][0]  # the cut is on its frame
     for cue in read_captions(subtitles):
         index = round((cue.start + cue.end) / 2 * FPS)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.errors import Refused
-from backend.features.speech.script import turns, written
-from backend.features.speech.script import MAX_CHARACTERS, parse_script, read_script
+from backend.features.speech.script import MAX_CHARACTERS, parse_script, read_script, written
+from backend.features.speech.script import turns as paragraphs
 from backend.features.speech.sentences import LINE_SECONDS, expected_seconds, sentences
 
 
@@ -138,7 +138,7 @@ def test_a_script_that_is_written_out_reads_as_the_same_lines():
 
 
 def test_each_turn_knows_its_rows_and_its_lines_as_they_were_typed():
-    first, second, third = turns("Anna: One. [pause 2s] Two\nand more.\n\nStill me.\nBen: Three.")
+    first, second, third = paragraphs("Anna: One. [pause 2s] Two\nand more.\n\nStill me.\nBen: Three.")
     assert (first.rows, first.label, first.passes_speaker_on) == (range(2), "Anna: ", True)
     assert [typed for _, typed in first.lines] == ["One. [pause 2s]", "Two and more."]
     assert (second.rows, second.label, third.label) == (range(3, 4), "", "Ben: ")

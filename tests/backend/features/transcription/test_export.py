@@ -7,12 +7,13 @@ import pytest
 
 from backend.errors import Refused
 from backend.features.transcription.captioning import Edit, edited
-from backend.media.transcript import Segment
 from backend.media import ffmpeg
 from backend.media.audio import SPEECH_RATE, decode
 from backend.media.captions.document import DOCUMENTS, read_documents
 from backend.media.captions.writers import WORD_JOINER
 from backend.media.probe import probe
+from backend.media.captions.reader import read_captions
+from backend.media.transcript import Segment
 from backend.studio import LOCAL
 from tests.support.transcription import (
     caption_file,
@@ -133,3 +134,40 @@ def test_an_edit_still_says_what_the_transcript_lacks_and_needs_cues_to_burn(stu
     assert outcome(studio, studio.submit(request, LOCAL)).job.result.gaps == gaps
     with pytest.raises(Refused, match="no captions to put on the video"):
         edited(documents, [Edit((), "burned", clip)], "", (), studio.settings)
+
+
+@pytest.mark.parametrize("on_video", ["soft", "burned"])
+def test_a_video_without_sound_takes_captions(studio, tmp_path, on_video):
+    files = made(tmp_path / "a.mp4", *picture(1)), caption_file(tmp_path / "a.srt", (0, 1, "Hi."))
+    done = transcribed(studio, *files, on_video=on_video, playable=True)
+    assert not done.notes and probe([*done.files.values()][-1]).picture
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_soft_track_joins_the_old_one_and_overlapping_cues_both_stay(studio, tmp_path, suffix):
+    old = (
+        "-i",
+        caption_file(tmp_path / "old.srt", (0, 1, "Old.")),
+        "-c:s",
+        "mov_text" if suffix == "mp4" else "srt",
+    )
+    clip = made(tmp_path / f"a.{suffix}", *picture(4), *old)
+    captions = caption_file(tmp_path / "a.srt", (0, 3, "Long."), (1, 2, "Short."))
+    result = transcribed(studio, clip, captions, on_video="soft").files[f"a.captioned.{suffix}"]
+    assert b"Old." in ffmpeg.run_sync("-i", result, "-map", "0:s:1", "-f", "srt", "-")
+    (tmp_path / "out.srt").write_text(soft_track(result))
+    shown = [
+        " ".join(cue.one_line for cue in read_captions(tmp_path / "out.srt") if cue.start < at < cue.end)
+        for at in (0.5, 1.5, 2.5)
+    ]
+    assert shown == ["Long.", "Long. Short.", "Long."]
+
+
+def test_a_phones_hdr_is_tone_mapped(studio, tmp_path):
+    hlg = "setparams=color_primaries=bt2020:color_trc=arib-std-b67:colorspace=bt2020nc,format=yuv420p10le"
+    clip = made(
+        tmp_path / "a.mp4", *picture(1), "-vf", hlg, "-c:v", "libx265", "-x265-params", "log-level=none"
+    )
+    result = transcribed(studio, clip, caption_file(tmp_path / "a.srt", (0, 1, "Hi.")), on_video="burned")
+    assert "yuv420p(tv, bt709" in report(burnt := result.files["a.burned.mp4"])
+    assert 100 < np.median(frame(burnt, 0.2)) < 170

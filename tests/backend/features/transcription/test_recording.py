@@ -136,9 +136,11 @@ def test_the_language_is_told_from_speech_and_not_from_a_silent_opening(studio, 
 def test_the_chosen_track_is_the_one_heard(studio, human, tmp_path):
     tracks = "-f", "lavfi", "-i", "anullsrc=d=4", "-i", human.path, "-map", 0, "-map", 1
     path = made(tmp_path / "two.mka", *tracks, "-c:a", "flac")
-    assert transcribed(studio, path).json["text"] == ""
-    heard = transcribed(studio, path, track=2, model=TINY).json["text"]
-    assert plain_words(heard) == plain_words(human.text)
+    assert transcribed(studio, path, track=1).json["text"] == ""
+    for track in (2, None):
+        done = transcribed(studio, path, track=track, model=TINY)
+        assert plain_words(done.json["text"]) == plain_words(human.text)
+    assert done.notes == "Track 1 of two.mka has little or no speech, so track 2 was heard."
 
 
 def test_a_batch_goes_on_past_files_that_cannot_be_heard(studio, human, tmp_path):
@@ -151,3 +153,20 @@ def test_a_batch_goes_on_past_files_that_cannot_be_heard(studio, human, tmp_path
     assert [name for name in done.files if name.endswith(".srt")] == ["talk.srt", "Talk (2).srt"]
     assert "No audio track in mute.mp4" in done.notes
     assert "cut.m4a is cut off or damaged" in done.notes
+
+
+def test_speech_in_the_centre_is_heard_through_the_noise_around_it(studio, human, tmp_path):
+    noise = "-f", "lavfi", "-i", "anoisesrc=a=0.9:r=16000:seed=1"
+    around = "amerge,pan=5.1|FC=0.3*c0|FL=c1|FR=c1|BL=c1|BR=c1"
+    path = made(tmp_path / "film.flac", "-i", human.path, *noise, "-filter_complex", around)
+    assert plain_words(transcribed(studio, path, model=TINY).json["text"]) == plain_words(human.text)
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "wav", "mkv", "flac"])
+def test_half_a_file_says_that_it_is_cut_off(studio, tmp_path, suffix):
+    path = made(tmp_path / f"a.{suffix}", "-f", "lavfi", "-i", "sine=r=16000:d=20")
+    assert not transcribed(studio, path).job.result.gaps
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 4 * 2])
+    assert re.search(
+        rf"a.{suffix} is cut off at 0:(0[5-9]|1[01])", transcribed(studio, path).job.result.gaps[0]
+    )

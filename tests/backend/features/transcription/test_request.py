@@ -153,3 +153,8 @@ def test_a_question_needs_voxtral_words_and_one_recording(tone):
 )
 def test_a_result_is_named_as_every_system_allows(name, stem):
     assert file_stem(name, taken=["taken"]) == stem
+
+
+def test_captions_are_not_passed_off_as_translated(tmp_path):
+    with pytest.raises(Refused, match="set QUARTET_CHAT_URL"):
+        request(caption_file(tmp_path / "fr.srt", (0, 1, "Oui.")), translate=True)

@@ -1,5 +1,7 @@
 """A transcription while it runs, and the options that change what it writes."""
 
+from unittest import mock
+
 import pytest
 
 from backend.jobs.job import State
@@ -7,6 +9,7 @@ from backend.media.audio import decode
 from backend.media.captions.reader import read_captions
 from backend.media.pauses import speech_spans
 from backend.models import whisper
+from backend.models.roles.transcription import Heard, TranscriptionClient
 from backend.studio import LOCAL
 from benchmarks.recorded_speech import plain_words, record
 from tests.support.app import eventually
@@ -60,3 +63,10 @@ def test_a_language_that_takes_many_tokens_is_heard_in_shorter_pieces(studio, hu
     assert speech.word_errors(done.json["text"]) < 0.1
     assert done.json["words"][-1]["end"] == pytest.approx(speech.prompts[-1].end, abs=0.8)
     assert len(list(studio.data.job(done.job).turns.iterdir())) > 1
+
+
+def test_a_loop_is_heard_again_and_then_marked(studio, clip):
+    stuck = Heard("It is the delivery of " + "the delivery of " * 3, "en")
+    with mock.patch.object(TranscriptionClient, "transcribe", return_value=stuck) as asked:
+        done = transcribed(studio, clip, language="la", translate=True)
+    assert asked.call_count > 1 and "repeats itself, first at 0:0" in done.notes

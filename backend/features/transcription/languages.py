@@ -1,0 +1,103 @@
+"""Finds the passages of a piece that are in another language than the one that it was heard in."""
+
+import zlib
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import mean
+
+from backend.jobs.work import Work
+from backend.media.audio import SPEECH_RATE, Samples
+from backend.media.pauses import Piece
+from backend.media.transcript import Word
+from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
+
+# Only these are told reliably. A strong accent or noise passes for one of the rest.
+_WELL_KNOWN = (
+    "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv ta th tr uk vi zh"
+)
+# Whisper takes these for one another, so the one that was named, or heard first, stands.
+_KIN = (
+    "hi ur",
+    "zh yue",
+    "es gl ca",
+    "pt gl",
+    "da no nn sv",
+    "id ms jw su",
+    "cs sk",
+    "bg mk",
+    "nl af",
+    "ru be",
+)
+_SHORTEST_SECONDS = 1.2
+_TRUSTED = 0.6  # a passage whose words are this confident is in the language that they were written in
+_UNMIXED = 0.9  # the chance of its language in a piece that holds no other
+_LIKELY, _SURE = 0.6, 0.85  # of a sample's language, and then of the whole passage's
+
+
+class Languages:
+    def __init__(self, work: Work, given: str) -> None:
+        self._work, self._given = work, given
+        self._met: set[str] = set()  # in this recording, so that a sample of one is enough
+
+    async def of(self, samples: Samples, quickly: bool = False) -> Heard:
+        model = self._work.registry.aligner()
+
+        async def make() -> bytes:
+            async with self._work.turn(model, TranscriptionClient) as aligner:
+                return HEARD.dump_json(await aligner.identify(samples, quickly=quickly))
+
+        key = "language", zlib.crc32(samples.data), quickly
+        return HEARD.validate_json(await self._work.keep(model, key, make))
+
+    async def divided(self, piece: Piece, usual: str, heard: Heard | None) -> list[tuple[Piece, str]]:
+        """Its parts with their languages. With how it was `heard` in `usual`, a quick look may do."""
+        whole, passages = [(piece, usual)], piece.passages()
+        is_known = bool(self._met)  # the first piece sets the language of the rest, so all of it is looked at
+        self._met.add(usual)
+        if self._given and self._given not in _WELL_KNOWN.split():
+            return whole
+        if heard and heard.words and heard.confidence >= _UNMIXED and (is_known or len(passages) == 1):
+            # Foreign speech is skipped or invented, so a look at the worst passage clears a piece.
+            trust, worst = min(
+                zip(_trust(piece, passages, heard.words), passages, strict=True), key=lambda each: each[0]
+            )
+            if trust >= _TRUSTED or await self._guess(piece.part(worst), usual) in (usual, None):
+                return whole
+        guesses = [await self._guess(piece.part(passage), usual) for passage in passages]
+        language = next(filter(None, guesses), usual)
+        settled = [language := guess or language for guess in guesses]  # a doubtful one goes with the last
+        parts: list[tuple[range, str]] = []
+        for language, run in groupby(zip(settled, passages, strict=True), lambda each: each[0]):
+            frames = [passage for _, passage in run]
+            span = range(frames[0].start, frames[-1].stop)
+            if not await self._is_sure(piece.part(span), language):
+                language = usual
+            start = parts.pop()[0].start if parts and parts[-1][1] == language else span.start
+            parts.append((range(start, span.stop), language))
+        return [(piece.part(frames), language) for frames, language in parts]
+
+    async def _guess(self, passage: Piece, usual: str) -> str | None:
+        if not passage.phrases or passage.end - passage.start < _SHORTEST_SECONDS:
+            return None
+        heard = await self.of(passage.samples, quickly=True)
+        if any({usual, heard.language} <= set(kin.split()) for kin in _KIN):
+            return usual
+        is_reliable = heard.language in (usual, *_WELL_KNOWN.split())
+        return heard.language if is_reliable and heard.confidence >= _LIKELY else None
+
+    async def _is_sure(self, part: Piece, language: str) -> bool:
+        if language not in self._met:
+            heard = await self.of(part.samples)
+            self._met.update([language] * (heard.language == language and heard.confidence >= _SURE))
+        return language in self._met
+
+
+def _trust(piece: Piece, passages: list[range], words: Sequence[Word]) -> list[float]:
+    """Each passage's mean confidence, and less where it has far fewer words than its length calls for."""
+    frames = len(piece.numbers)
+    places = [(word.start + word.end) / 2 / piece.seconds * frames for word in words]
+    trust = []
+    for passage in passages:
+        own = [word.confidence for word, at in zip(words, places, strict=True) if int(at) in passage]
+        trust.append(mean(own or [0]) * min(1, 2 * len(own) / (len(words) * len(passage) / frames)))
+    return trust

@@ -1,0 +1,88 @@
+"""Takes voiceprints while a recording is heard, and then gives its words to their speakers."""
+
+import asyncio
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from backend.errors import Refused
+from backend.features.speech.library import Library
+from backend.features.transcription.recording import Recording
+from backend.jobs.work import Work
+from backend.media import diarization, levels
+from backend.media.audio import Samples, decode
+from backend.media.diarization import Prints, Run
+from backend.media.pauses import Piece, pieces
+from backend.media.transcript import Segment, join_words
+from backend.models.roles.speakers import PRINT_SIZE, VoiceprintClient
+
+Likenesses = tuple[tuple[str, str], ...]  # a speaker, and the name of a voice that they sound like
+_CLIP_SECONDS, _WINDOW_SECONDS = 30, 2.0
+
+
+class Speakers:
+    def __init__(self, count: int | None, known: Sequence[tuple[str, Path]], work: Work) -> None:
+        self._count, self._known, self._work = count, known, work
+        self._runs: dict[Segment, tuple[list[Run], Prints]] = {}
+
+    async def listen(self, piece: Piece, segment: Segment) -> None:
+        runs = diarization.runs(segment.words)
+        spans = [(piece.own_time(run.start), piece.own_time(run.end)) for run in runs]
+        self._runs[segment] = runs, await self._prints(piece.samples, spans)
+
+    async def turns(self, heard: list[Segment], recording: Recording) -> tuple[list[Segment], Likenesses]:
+        """Divided where the speaker changes. A known voice gets its name, and a saved one is offered."""
+        self._work.report("Telling the speakers apart")
+        runs = [run for segment in heard for run in self._runs[segment][0]]
+        prints = np.vstack([self._runs[segment][1] for segment in heard])
+        async with self._work.cpu_turn("sound"):
+            microphones = await asyncio.to_thread(
+                levels.of_microphones, recording.path, recording.media, recording.track
+            )
+            labels = await asyncio.to_thread(diarization.speakers, runs, prints, self._count, microphones)
+        voices = diarization.mean_prints(prints, labels)
+        known = await self._matches(voices, self._known)
+        names = [known.get(number, f"Speaker {number + 1}") for number in range(len(voices))]
+        offered = {} if self._known else await self._matches(voices, await asyncio.to_thread(self._saved))
+        sources = (segment for segment in heard for _ in self._runs[segment][0])
+        turns = []
+        for (segment, label), own in groupby(zip(sources, labels, runs, strict=True), lambda each: each[:2]):
+            words = tuple(word for *_, run in own for word in run.words)
+            turn = Segment(words[0].start, words[-1].end, join_words(words), words, names[label])
+            turns.append(replace(turn, language=segment.language))
+        return turns, tuple((names[number], name) for number, name in sorted(offered.items()))
+
+    def _saved(self) -> list[tuple[str, Path]]:
+        library = Library(self._work.home)
+        return [(record.name, clip) for record in library.records() if (clip := library.clip(record))]
+
+    async def _matches(self, voices: Prints, clips: Iterable[tuple[str, Path]]) -> dict[int, str]:
+        """By speaker. Each name goes to one at most."""
+        found = []
+        for name, clip in clips:
+            with suppress(Refused):  # a voice that was deleted meanwhile
+                if piece := await asyncio.to_thread(_speech_in, clip):
+                    starts = np.arange(0, max(piece.seconds - _WINDOW_SECONDS, 0.1), _WINDOW_SECONDS / 2)
+                    prints = await self._prints(piece.samples, [(at, at + _WINDOW_SECONDS) for at in starts])
+                    likeness = voices @ diarization.mean_prints(prints, np.zeros(len(prints), np.intp))[0]
+                    found.append((likeness.max(), int(likeness.argmax()), name))
+        return {number: name for likeness, number, name in sorted(found) if likeness >= diarization.SAME_CLIP}
+
+    async def _prints(self, samples: Samples, spans: list[tuple[float, float]]) -> Prints:
+        model = self._work.registry.speakers()
+
+        async def make() -> bytes:
+            async with self._work.turn(model, VoiceprintClient) as encoder:
+                return await encoder.prints(samples, spans)
+
+        kept = await self._work.keep(model, (zlib.crc32(samples.data), spans), make)
+        return np.frombuffer(kept, "<f4").reshape(-1, PRINT_SIZE)
+
+
+def _speech_in(clip: Path) -> Piece | None:
+    return next(pieces([decode(clip, seconds=_CLIP_SECONDS)], 2 * _CLIP_SECONDS), None)

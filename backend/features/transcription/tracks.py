@@ -1,0 +1,35 @@
+"""Which of a file's audio tracks to hear, where nobody has chosen."""
+
+from dataclasses import replace
+
+from backend.features.transcription.recording import Recording
+from backend.media import audio, diarization, levels
+from backend.media.pauses import speech_spans
+
+_SURVEY_SECONDS = 300
+_TOO_LITTLE = 0.2  # of the speech on the best track
+
+
+def with_speech(recording: Recording, wants_speakers: bool) -> tuple[Recording, list[str]]:
+    """The recording with the track to hear, and a note if that is not its default. This blocks."""
+    path, media = recording.path, recording.media
+    if recording.is_chosen or len(media.tracks) < 2:
+        return recording, []
+    spans = []
+    for track in range(len(media.tracks)):
+        with audio.stream(path, media, track, seconds=_SURVEY_SECONDS) as blocks:
+            spans.append(speech_spans(*blocks))
+    seconds = [sum(end - start for start, end in each) for each in spans]
+    if wants_speakers and all(seconds):
+        microphones = levels.of_microphones(path, media, audio.ALL_TRACKS, _SURVEY_SECONDS)
+        spoken = [span for each in spans for span in each]
+        if microphones is not None and diarization.by_microphone(spoken, microphones) is not None:
+            note = f"Each track of {path.name} holds a speaker, so all {len(spans)} were heard together."
+            return replace(recording, track=audio.ALL_TRACKS), [note]
+    if seconds[recording.track] >= _TOO_LITTLE * max(seconds):
+        return recording, []
+    best = seconds.index(max(seconds))
+    note = (
+        f"Track {recording.track + 1} of {path.name} has little or no speech, so track {best + 1} was heard."
+    )
+    return replace(recording, track=best), [note]
