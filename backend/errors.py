@@ -30,6 +30,10 @@ class ModelError(QuartetError):
     """A model could not be downloaded, could not start, or failed at its work."""
 
 
+class OffSchema(ModelError):
+    """A chat model answered, but not in the form that it was asked for."""
+
+
 class Recoverable(ModelError):
     """The job is worth one more try, once the engine has removed the cause."""
 

@@ -87,7 +87,7 @@ class Settings(BaseSettings):
     # One request's limits. None leaves only the model's own.
     max_audio_hours: PositiveFloat = 4
     max_upload_gb: PositiveFloat = 4
-    max_script_characters: PositiveInt = 100_000
+    max_script_characters: PositiveInt = 1_000_000
     max_megapixels: PositiveFloat | None = None
     max_frames: PositiveInt | None = None
     max_steps: PositiveInt | None = None
@@ -113,6 +113,11 @@ class Settings(BaseSettings):
     def uploads_dir(self) -> Path:
         """Gradio's file cache."""
         return self.data_dir / "uploads"
+
+    @property
+    def max_speech_hours(self) -> float:
+        """A book is longer than any recording, unless the host has set a limit."""
+        return self.max_audio_hours if "max_audio_hours" in self.model_fields_set else 24
 
     @property
     def takes_embeddings(self) -> bool:

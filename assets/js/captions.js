@@ -127,6 +127,7 @@ export class CaptionEditor extends HTMLElement {
   fill(row, typedIn) {
     const { cue } = row;
     row.dataset.speaker = cue.speaker ?? "";
+    row.dataset.original = cue.original ?? "";
     this.drawMarks(row);
     for (const field of /** @type {CueField[]} */ (all(row, "[name]"))) {
       const value = field.name === "text" ? cue.text : Cues.showTime(cue[field.name]);

@@ -2,7 +2,7 @@
 
 import { marked, marksOf, retyped } from "./marks.js";
 
-/** @typedef {{start: number, end: number, text: string, speaker?: string, marks?: string}} Cue */
+/** @typedef {{start: number, end: number, text: string, speaker?: string, marks?: string, original?: string}} Cue */
 
 const SEAM = "\u2029"; // joins the cues, so that a name is found even where a caption ends inside it
 const SPACED_LETTER =

@@ -18,7 +18,7 @@ class Lines extends HTMLElement {
     this.tab.addEventListener("parts", () => this.draw());
     this.tab.addEventListener("draft", () => this.guard());
     listen(this, "beforeinput", (words, event) => words.ariaReadOnly && event.preventDefault());
-    listen(this, "input", (words) => this.typed(words));
+    listen(this, "input", (words) => words.isContentEditable && this.typed(words));
     listen(this, "focusout", () => {
       this.#isTyping = false;
       queueMicrotask(() => this.tab.fields === this.tab.drawnFrom && this.tab.project.refresh());

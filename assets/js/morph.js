@@ -47,5 +47,6 @@ function update(have, want) {
   for (const name of have.getAttributeNames()) if (!want.hasAttribute(name)) have.removeAttribute(name);
   for (const { name, value } of want.attributes) if (have.getAttribute(name) !== value) have.setAttribute(name, value);
   match(have, want);
+  if (want instanceof HTMLInputElement && want.type === "checkbox") Object.assign(have, { checked: want.checked });
   if (choice !== null) Object.assign(have, { value: choice });
 }

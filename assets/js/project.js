@@ -53,7 +53,11 @@ export class OpenProject {
   }
 
   refreshOutcome() {
-    return this.#once("outcome", async () => this.view.showOutcome(await call("GET", `${this.path}/result`)));
+    return this.#once("outcome", async () => {
+      const outcome = await call("GET", `${this.path}/result`);
+      // An end changes the parts too, and a download may be waiting for one of them.
+      return outcome.job?.hasEnded ? this.#refresh() : this.view.showOutcome(outcome);
+    });
   }
 
   /** @param {string} id also "new" or "last" */

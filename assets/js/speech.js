@@ -18,12 +18,14 @@ export class Speech extends HTMLElement {
   get view() { return one(this.tab, ".job-view"); }
   get recording() { return find(this.view, `.recording[data-job="${this.#job}"]`); }
 
+  get player() { return /** @type {HTMLMediaElement | null} */ (find(this.view, ".recording > :is(audio, video)")); }
+
   setUp() {
     const { tab, view } = this;
     tab.addEventListener("outcome", () => this.#onOutcome());
     tab.addEventListener("acted", (event) => {
       if (/** @type {CustomEvent} */ (event).detail !== "make") return;
-      find(view, "audio")?.pause();
+      this.player?.pause();
       this.#setMode("waiting");
       this.#advance();
     });
@@ -101,7 +103,7 @@ export class Speech extends HTMLElement {
 
   /** @param {number} start @param {number} end */
   #playRecording(start, end) {
-    const audio = one(this.view, ".recording audio");
+    const audio = /** @type {HTMLMediaElement} */ (this.player);
     [audio.currentTime, this.#stopAt] = [start, end];
     audio.play().catch(() => {});
   }

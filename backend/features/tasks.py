@@ -6,6 +6,7 @@ from backend.features.prompts.completion import Completion
 from backend.features.prompts.speech import SpokenTokens
 from backend.features.prompts.task import complete, speak_tokens, transcribe_hinted
 from backend.features.prompts.transcript import HintedTranscription
+from backend.features.speech.inspection import Inspection, inspect
 from backend.features.speech.references import transcribe_reference
 from backend.features.speech.request import SpeechRequest
 from backend.features.speech.task import speak
@@ -31,6 +32,7 @@ TASKS: Tasks = {
     Transcription: transcribe,
     Captioning: caption,
     Cut: cut,
+    Inspection: inspect,
     Question: answer,
     Completion: complete,
     SpokenTokens: speak_tokens,

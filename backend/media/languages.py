@@ -37,3 +37,9 @@ TRACK_CODES = {
     "te": "tel", "th": "tha", "bo": "bod", "tr": "tur", "tk": "tuk", "uk": "ukr", "ur": "urd", "uz": "uzb",
     "vi": "vie", "cy": "cym", "yi": "yid", "yo": "yor",
 }  # fmt: skip
+
+# These are taken for one another, by ear and by eye, so the one that was named or met first stands.
+KIN = (
+    "hi ur", "hi mr ne", "zh yue", "es gl ca", "pt gl", "da no nn sv", "id ms jw su", "cs sk", "bg mk",
+    "nl af", "ru be", "bs hr sr sl", "de lb",
+)  # fmt: skip

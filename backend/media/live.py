@@ -14,7 +14,7 @@ FORMATS = {
     "opus": ("audio/ogg", (*mix.FORMATS["opus"], "-page_duration", "100000", "-f", "ogg")),
     "aac": ("audio/aac", ("-c:a", "aac", "-f", "adts")),
     "flac": ("audio/flac", (*mix.FORMATS["flac"], "-f", "flac")),
-    "wav": ("audio/wav", (*mix.FORMATS["wav"], "-f", "wav")),
+    "wav": ("audio/wav", (*mix.FORMATS["wav"][:2], "-f", "wav")),
     "pcm": ("audio/pcm", ("-ar", "24000", "-f", "s16le")),  # it has no header, so its rate is OpenAI's
 }
 _CHUNK_BYTES = 1 << 16

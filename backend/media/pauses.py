@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +80,11 @@ class Piece:
         def divided(start: int, stop: int) -> list[range]:
             if stop - start <= 2.5 * _SHORTEST_PASSAGE:
                 return [range(start, stop)]
-            cut = start + _SHORTEST_PASSAGE + int(around[start + _SHORTEST_PASSAGE : stop - _SHORTEST_PASSAGE].argmin())
+            cut = (
+                start
+                + _SHORTEST_PASSAGE
+                + int(around[start + _SHORTEST_PASSAGE : stop - _SHORTEST_PASSAGE].argmin())
+            )
             return divided(start, cut) + divided(cut, stop)
 
         return divided(0, len(loudness))

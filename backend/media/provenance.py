@@ -43,7 +43,7 @@ def write_png(png: bytes, settings: str, target: Path) -> None:
 async def write_mp4(source: Path, tags: Tags, target: Path) -> None:
     """Copy a clip with its tags, and with its index first so that phones play it as it arrives."""
     # Through a pipe: a prompt is too long, and too private, for a command line.
-    metadata = f";FFMETADATA1\ncomment={_escape(tags.label)}\ndescription={_escape(tags.settings)}\n"
+    metadata = f";FFMETADATA1\ncomment={escaped(tags.label)}\ndescription={escaped(tags.settings)}\n"
     await ffmpeg.run(
         *("-f", "mp4", "-i", ffmpeg.file(source), "-f", "ffmetadata", "-i", "pipe:"),
         *("-map", 0, "-map_metadata", 1, "-c", "copy", "-movflags", "+faststart", ffmpeg.file(target)),
@@ -74,5 +74,5 @@ def _read_mp4(path: Path) -> Tags:
     return Tags(found.get("comment", ""), found.get("description", ""))
 
 
-def _escape(value: str) -> str:
+def escaped(value: str) -> str:
     return re.sub(r"[=;#\\\n]", r"\\\g<0>", value)

@@ -45,6 +45,7 @@ class Segment:
     words: tuple[Word, ...] = ()
     speaker: str = ""
     language: str = ""  # empty means its transcript's
+    original: str = ""  # of a translation
 
     @property
     def one_line(self) -> str:

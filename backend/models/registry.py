@@ -28,6 +28,7 @@ _FOLDERS = (
     "whisper",
     "diffusers",
     "resemblyzer",
+    "perth",
 )
 FAMILIES: tuple[Family, ...] = tuple(
     family for folder in _FOLDERS for family in importlib.import_module(f"backend.models.{folder}").FAMILIES
@@ -113,8 +114,11 @@ class Registry:
         """What tells voices apart."""
         return self._model("speakers", name)
 
+    def watermark(self, name: str | None = None) -> Model:
+        return self._model("watermark", name)
+
     def chat(self) -> ChatModel:
-        """What expands a prompt: any OpenAI-compatible URL, else the model of the `voxtral` role."""
+        """What expands and translates: any OpenAI-compatible URL, else the model of the `voxtral` role."""
         if self.settings.chat.url:
             return self._configured("chat", ANY_SERVER, self.settings.chat.model or "")
         cure = "Expanding needs a chat model; set QUARTET_CHAT_URL to an OpenAI-compatible server."

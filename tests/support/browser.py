@@ -29,7 +29,11 @@ def launch_firefox(playwright):
     """The system's own, over WebDriver BiDi. It looks up no name, and so calls no other host."""
     program = _program("firefox-esr", "firefox")
     # Without a screen its window never has the focus, and so sends no focus events.
-    preferences = {"network.dns.disabled": True, "focusmanager.testmode": True, "browser.download.alwaysOpenPanel": False}
+    preferences = {
+        "network.dns.disabled": True,
+        "focusmanager.testmode": True,
+        "browser.download.alwaysOpenPanel": False,
+    }
     return playwright.firefox.launch(
         channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
     )

@@ -10,7 +10,7 @@ from tests.support.vllm_stand_in import CAPTION
 
 @contextmanager
 def chat_server(answer=None):
-    """Yields its URL and the list of calls, each a pair of headers and body."""
+    """`answer` may be a function of the prompt. Yields its URL, and each call's headers and body."""
     calls = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -18,7 +18,8 @@ def chat_server(answer=None):
             calls.append((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
             self.send_response(200 if self.path == "/v1/chat/completions" else 404)
             self.end_headers()
-            message = {"content": answer or json.dumps(CAPTION)}
+            prompt = calls[-1][1]["messages"][0]["content"]
+            message = {"content": answer(prompt) if callable(answer) else answer or json.dumps(CAPTION)}
             self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:

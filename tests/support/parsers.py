@@ -10,6 +10,7 @@ from backend.features.prompts.caller import Caller
 from backend.features.prompts.lines import read_entries
 from backend.features.speech import voice_file
 from backend.features.speech.embedding import parse_embedding
+from backend.features.speech.manuscript import timed_script
 from backend.features.speech.script import parse_script
 from backend.features.speech.style import make_style
 from backend.features.visual import structured
@@ -19,8 +20,9 @@ from backend.machine import survey
 from backend.media.captions.reader import read_captions
 from backend.media.captions.shaping import STYLES, shape
 from backend.media.captions.writers import WRITERS
+from backend.media.reading import spoken
+from backend.media.reading.lexicon import Lexicon
 from backend.media.transcript import Transcript
-from backend.models.piper.amounts import spell_amounts
 from backend.settings import Settings
 
 _ANY = (
@@ -88,6 +90,7 @@ def _captions(name):
     def read_shape_and_write(text, folder):
         cues = read_captions(_saved(text, folder / name))
         shape(cues, STYLES["standard"])
+        timed_script(cues)
         for write in WRITERS.values():
             write(Transcript("en", cues[-1].end, cues))
         return cues
@@ -140,6 +143,7 @@ _CUE = (
 )
 _SCRIPT = (
     "Anna:",
+    *("[at 1:02]", "# ", "> ", "`", "```\n", "](", "![", "|", "~~", "&", "<", "\\"),
     "**",
     "_",
     "[pause",
@@ -162,7 +166,33 @@ PARSERS = {
     "srt": Parser(_captions("a.srt"), ("", f"1\n{_TIMES}"), _CUE),
     "vtt": Parser(_captions("a.vtt"), ("WEBVTT\n\n", f"WEBVTT\n\n{_TIMES}"), _CUE),
     "script": Parser(lambda text, _: parse_script(text), ("", "Anna: Hi.\nBen: ", "Hi [pause "), _SCRIPT),
-    "amounts": Parser(lambda text, _: spell_amounts(text), ("", "$"), ("$", "£", ",000", ".50", " million")),
+    "reading": Parser(
+        lambda text, _: spoken(text, "en"),
+        ("", "$", "Henry ", "https://"),
+        (
+            "$",
+            "€",
+            ",000",
+            ".50",
+            " million",
+            "/",
+            "@",
+            ".com",
+            "I",
+            "X",
+            "St. ",
+            "Nov. ",
+            " kg",
+            "am",
+            "½",
+            "th",
+            "'",
+            "x",
+        ),
+    ),
+    "lexicon": Parser(
+        lambda text, _: Lexicon.parse(text, "a.txt").applied(text), ("", "a = b\n"), ("=", "# ", "a a ")
+    ),
     "speed": Parser(lambda text, _: make_style(speed=text), ("",), ("1.", "9", "fast")),
     "structured prompt": Parser(
         lambda text, _: structured.parse(text),

@@ -75,7 +75,7 @@ def speak(
     if not given.cast:
         return chosen.saying(given.text, caller.registry)
     cast = {speaker: caller.voice(name) for speaker, name in given.cast.items()}
-    return speech_request(caller.registry, given.text, chosen.voices[0], cast, chosen.options)
+    return speech_request(caller.registry, given.text, chosen.voices[0], cast, chosen.options, caller.lexicon)
 
 
 def transcribe(caller: Caller, file: gr.FileData, language: str = "", settings: Settings = None) -> Any:

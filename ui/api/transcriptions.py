@@ -13,11 +13,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from backend.errors import Refused
-from backend.features.file_names import file_stem
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.names import pick_model
 from backend.features.transcription.options import Options
 from backend.features.transcription.request import Transcription, end_of_hint, transcription
+from backend.file_names import file_stem
 from backend.media.captions.reader import speaker_name
 from backend.media.transcript import join_lines
 from backend.studio import Studio

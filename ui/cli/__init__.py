@@ -8,7 +8,7 @@ import sys
 import typer
 
 from backend.errors import QuartetError, Refused
-from ui.cli import batch, clip, cut, doctor, serve, space, speak, transcribe, visual
+from ui.cli import batch, clip, cut, doctor, dub, inspect, serve, space, speak, transcribe, visual
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(serve.serve)
@@ -19,6 +19,8 @@ for command in (
     speak.speak,
     transcribe.transcribe,
     cut.cut,
+    dub.dub,
+    inspect.inspect,
     batch.batch,
     doctor.doctor,
     space.space,

@@ -48,7 +48,9 @@ def clip(
         raise Refused("The result is an MP4; give -o a name that ends in .mp4.")
     with jobs.open_studio() as studio:
         speaker = studio.voices(LOCAL).voice(studio.registry, voice) if voice else None
-        request = clip_request(studio.registry, panels, speaker, format, music)
+        request = clip_request(
+            studio.registry, panels, speaker, format, music, studio.voices(LOCAL).lexicon()
+        )
         jobs.tell_downloads(studio, request.models)
         job = jobs.watch(studio, request)
         for file in job.result.outputs if job.result else ():  # it may have failed only at the captions

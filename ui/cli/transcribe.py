@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from backend.errors import Refused
-from backend.features.transcription.captioning import Captioning, from_files
+from backend.features.transcription.captioning import Captioning, from_files, translating
 from backend.features.transcription.options import OnVideo, Options
 from backend.features.transcription.question import question
 from backend.features.transcription.request import Transcription
@@ -43,6 +43,7 @@ def transcribe(
     model: Annotated[str | None, typer.Option(help="A hub name or a folder.")] = None,
     names: Annotated[str, typer.Option(help="Names and jargon, as they should be spelled.")] = "",
     translate: Annotated[bool, typer.Option("--translate", help="Write it in English.")] = False,
+    to: Annotated[str, typer.Option(metavar="LANGUAGE", help="Translate an SRT or VTT.")] = "",
     speakers: Annotated[str, typer.Option(metavar="auto|N", help="Tell who spoke.")] = "",
     track: Annotated[int | None, typer.Option(help="The audio track, from 1.")] = None,
     style: Annotated[str, typer.Option(help="Captions: standard, social or cjk.")] = "",
@@ -70,6 +71,12 @@ def transcribe(
         _run(question(files, ask, options, registry()), kind, _Destination(out, files, several=False))
         return
     request = from_files(files, options, registry())
+    if to and isinstance(request, Transcription):
+        raise Refused(
+            "--to translates an SRT or VTT file; transcribe first, or give --translate for English."
+        )
+    if to and isinstance(request, Captioning):
+        request = translating(request, to, registry())
     expected = len(files) if isinstance(request, Transcription) else 1
     destination = _Destination(out, files, several=expected > 1)
     if kind in _ON_VIDEO:

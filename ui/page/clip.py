@@ -17,6 +17,7 @@ from backend.features.speech.voice import DEFAULT_VOICE
 from backend.jobs.job import Job
 from backend.media import music, pictures
 from backend.media.pictures import Fit
+from backend.media.text_language import language_of
 from ui.page.form import Adopt, Fields, Form, file_name
 from ui.page.tab import Reply, Tab
 from ui.page.templates import macros, media_kind
@@ -75,9 +76,11 @@ class Clip:
         form, project, registry = self.form, self.tab.project, self.tab.registry
         shape = {name.removeprefix("clip_"): value for name, value in form if name.startswith("clip_")}
         tune = project.file(form.music) if form.music else None
-        return clip_request(
-            registry, self._panels(), self._choices().voice(registry, form.voice), Format.read(shape), tune
+        voice, lexicon = (
+            self._choices().voice(registry, self._pick()),
+            self.tab.studio.voices(project.owner).lexicon(),
         )
+        return clip_request(registry, self._panels(), voice, Format.read(shape), tune, lexicon)
 
     def parts(self) -> dict[str, str]:
         html, choices = macros("clip"), self._choices()
@@ -87,7 +90,7 @@ class Clip:
             plan = html.facts(clip, self.tab.notices(models))
         except QuartetError as error:
             plan = macros("fields").obstacle(error)
-        voice = macros("voice").picker("voice", "Voice", choices, choices.current(self.form.voice))
+        voice = macros("voice").picker("voice", "Voice", choices, self._pick())
         return {"clip-plan": plan, "clip-voice": voice, "music": html.music(self.form.music)}
 
     def suggested(self) -> Fields:
@@ -142,7 +145,12 @@ class Clip:
         return Reply({"music": file})
 
     def _choices(self) -> Choices:
-        return Choices(self.tab.studio.voices(self.tab.project.owner))
+        return Choices(
+            self.tab.studio.voices(self.tab.project.owner), language=language_of(self.form.narration)
+        )
+
+    def _pick(self) -> str:
+        return self._choices().narrator(self.form.voice)
 
     def _panels(self) -> tuple[Panel, ...]:
         panels = (

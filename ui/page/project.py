@@ -57,6 +57,12 @@ class OpenProject(Generic[F]):
     def adopt(self, path: Path) -> str:
         return self._folder.adopt(path)
 
+    def store(self, name: str, data: bytes) -> str:
+        """A file that was made for the draft. It counts as an upload does."""
+        with self._projects.receiving(self.owner, self.row, name, len(data)) as (called, write):
+            write(data)
+        return called
+
     def url(self, route: str, name: str) -> str:
         return f"page/{self.row.tab}/{self.id}/{route}/{quote(name)}"
 

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from backend.engine.model import Model
 from backend.errors import Refused
 from backend.jobs.job import Job
 from backend.projects import new_id
@@ -113,7 +112,7 @@ class Tab(Generic[F]):
         job = self.project.job
         return str(macros("job").everything(job if job and job.result else self.version))
 
-    def notices(self, models: Iterable[Model]) -> list[str]:
+    def notices(self, models: Iterable[Any]) -> list[str]:
         return list(filter(None, map(self.studio.download_notice, dict.fromkeys(models))))
 
     @action

@@ -8,7 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from backend.errors import QuartetError, Refused
-from backend.features.transcription.captioning import Captioning, Edit, edited, from_files, is_captions
+from backend.features.speech.dub import video_to_dub, voice_clips
+from backend.features.speech.manuscript import timed_script
+from backend.features.speech.script import fold
+from backend.features.transcription.captioning import (
+    Captioning,
+    Edit,
+    edited,
+    from_files,
+    in_order,
+    is_captions,
+    translating,
+)
 from backend.features.transcription.cut import Cut, edited_cut, summary, timeline_of
 from backend.features.transcription.options import OnVideo
 from backend.features.transcription.question import SUGGESTIONS, Question, can_ask, question
@@ -119,13 +130,42 @@ class TranscriptionTab(Tab[TranscriptionForm]):
     @action
     def remake(self, press: Press) -> Reply:
         """`press.name` is the download that is wanted."""
-        form, file, on_video = self.form, self.project.file, _VIDEOS.get(press.name, "")
-        if not form.sheets:
-            raise Refused("There are no captions yet; transcribe a recording first.")
+        on_video = _VIDEOS.get(press.name, "")
         if press.name.startswith(".cut."):
             return self.queue(self._cut())
         if not on_video and self.is_being_made() and self.project.job and self.project.job.kind != Cut.kind:
             return self.opened()
+        return self.queue(self._edited(on_video))
+
+    @action
+    def translate(self, press: Press) -> Reply:
+        """As a new project, so that the original stays."""
+        return self.queue(translating(self._edited(""), self.form.into, self.registry), is_new=True)
+
+    @action
+    def dub(self, press: Press) -> Reply:
+        if not ((sheet := self.sheet) and sheet.recording):
+            raise Refused("There is no video to dub; open the captions together with theirs.")
+        path = self.project.file(sheet.recording)
+        video_to_dub(path, self.studio.settings)
+        video, cues = _reopened(path, self.studio, sheet.track), in_order(sheet.segments)
+        with self.studio.data.temporary_folder() as scratch:
+            clips = voice_clips(video, cues, Path(scratch)) if video.media.tracks else {}
+            return self.send(
+                "voice",
+                VoiceForm,
+                lambda adopt: {
+                    "script": timed_script(cues),
+                    "video": adopt(path),
+                    "track": sheet.track,
+                    "clips": {fold(speaker): adopt(clip) for speaker, clip in clips.items()},
+                },
+            )
+
+    def _edited(self, on_video: OnVideo) -> Captioning:
+        form, file = self.form, self.project.file
+        if not form.sheets:
+            raise Refused("There are no captions yet; transcribe a recording first.")
         edits = [
             Edit(
                 sheet.segments,
@@ -136,7 +176,7 @@ class TranscriptionTab(Tab[TranscriptionForm]):
             )
             for number, sheet in enumerate(form.sheets)
         ]
-        return self.queue(edited(file(form.documents), edits, form.style, form.gaps, self.studio.settings))
+        return edited(file(form.documents), edits, form.style, form.gaps, self.studio.settings)
 
     @action
     def speak(self, press: Press) -> Reply:

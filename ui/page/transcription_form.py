@@ -11,6 +11,7 @@ from backend.features.transcription.question import Question
 from backend.features.transcription.request import Transcription
 from backend.jobs.job import Job
 from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.languages import LANGUAGES
 from backend.media.transcript import Segment
 from backend.studio import Studio
 from ui.page.form import Adopt, Fields, Form, file_name
@@ -25,6 +26,7 @@ class Cue(BaseModel, frozen=True):
     text: str
     speaker: str = ""
     language: str = ""
+    original: str = ""  # of a translation
     marks: str = ""  # for each character but the spaces: see assets/js/marks.js
 
     @classmethod
@@ -36,7 +38,14 @@ class Cue(BaseModel, frozen=True):
 
     @property
     def segment(self) -> Segment:
-        return Segment(self.start, self.end, self.text, speaker=self.speaker, language=self.language)
+        return Segment(
+            self.start,
+            self.end,
+            self.text,
+            speaker=self.speaker,
+            language=self.language,
+            original=self.original,
+        )
 
     @property
     def struck(self) -> frozenset[int]:
@@ -77,6 +86,7 @@ class TranscriptionForm(Form, frozen=True):
     word_times: bool = True
     question: str = ""
     speakers: str = ""
+    into: str = ""  # the language to translate the captions into
     pauses: str = ""
     fillers: bool = False
 
@@ -98,7 +108,11 @@ class TranscriptionForm(Form, frozen=True):
 
     @property
     def title(self) -> str:
-        return ", ".join(map(file_name, self.files)) or ", ".join(sheet.name for sheet in self.sheets)
+        title = ", ".join(map(file_name, self.files)) or ", ".join(sheet.name for sheet in self.sheets)
+        first = next((cue for sheet in self.sheets for cue in sheet.cues), None)
+        return (
+            f"{title} ({LANGUAGES.get(first.language, 'translated')})" if first and first.original else title
+        )
 
     def essence(self) -> object:
         return self.sheets, self.style, self.pauses, self.fillers

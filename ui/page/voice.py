@@ -1,23 +1,28 @@
 """The Voice cloning tab."""
 
-import base64
-from functools import cache, cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
-from backend.errors import QuartetError
-from backend.features.speech.cast import NEW_CLONE, Choices, pick_of
+from backend.errors import QuartetError, Refused
+from backend.features.speech.cast import FROM_THE_VIDEO, NEW_CLONE, Choices
+from backend.features.speech.chapters import chapters_of
+from backend.features.speech.dub import formats_for, video_to_dub
 from backend.features.speech.embedding import read_embedding
+from backend.features.speech.manuscript import read_manuscript
 from backend.features.speech.request import (
     SpeechRequest,
-    audition_request,
     check_size,
     retaken,
     speech_request,
 )
 from backend.features.speech.result import REPORT, SpokenLine, read_report, takes_so_far
-from backend.features.speech.script import NARRATOR, Line, fold, parse_script, read_script, turns
+from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script, read_script, turns
 from backend.features.speech.voice import (
     STOCK_VOICES,
+    UNSAVED_NAME,
     Sample,
     Voice,
     cloned_voice,
@@ -25,19 +30,24 @@ from backend.features.speech.voice import (
     reference_request,
 )
 from backend.features.speech.voice_file import SUFFIX
-from backend.jobs.changes import Change
 from backend.jobs.job import Job
+from backend.media import pictures
+from backend.media.audiobook import Tags
 from backend.media.mix import FORMATS
+from backend.media.text_language import language_of
 from backend.media.transcript import join_lines
+from backend.models.registry import STOCK
 from backend.studio import Studio
 from ui.assets import EXAMPLES
+from ui.page import voice_library
 from ui.page.tab import Aside, Press, Reply, Tab, action
 from ui.page.templates import macros, media_kind
 from ui.page.transcription_form import TranscriptionForm
 from ui.page.voice_form import VoiceForm
 from ui.web.routes import result_url
 
-_FORMATS = {name: "Opus" if name == "opus" else name.upper() for name in FORMATS}
+_FORMATS = {name: name.upper() for name in FORMATS} | {"opus": "Opus", "m4b": "M4B", "zip": "MP3 chapters"}
+_LINES_AT_ONCE = 200
 _EXAMPLES: dict[str, dict[str, Any]] = {
     "Announcement": {"script": "announcement.txt"},
     "Two-voice podcast": {
@@ -63,52 +73,87 @@ class VoiceTab(Tab[VoiceForm]):
             label: fields | {"script": read_script(EXAMPLES / fields["script"]).strip()}
             for label, fields in _EXAMPLES.items()
         }
-        return str(macros("voice").form(studio.registry, examples, _FORMATS))
+        named = {
+            voice.language: voice.label.partition(" · ")[2].partition(" (")[0] for voice in STOCK.catalogue
+        }
+        languages = {} if studio.settings.public else dict(sorted(named.items(), key=lambda each: each[1]))
+        return str(macros("voice").form(studio.registry, examples, _FORMATS, languages))
+
+    save_voice, import_voice = voice_library.save_voice, voice_library.import_voice
+    rename_voice, delete_voice = voice_library.rename_voice, voice_library.delete_voice
+    add_entry, remove_entry = voice_library.add_entry, voice_library.remove_entry
+    import_entries, hear_entry = voice_library.import_entries, voice_library.hear_entry
+    audition = voice_library.audition
 
     @cached_property
     def choices(self) -> Choices:
-        return Choices(self.library, has_new_clone=True)
+        choices = Choices(self.library, True, language_of(self.form.script), self.form.browsed)
+        if self.form.video and self.form.clips:
+            choices.labels[FROM_THE_VIDEO] = "Cloned from the video"
+        return choices
+
+    @cached_property
+    def is_edited(self) -> bool:
+        return super().is_edited or bool(
+            self.version and self.version.request.lexicon != self.library.lexicon().digest
+        )
 
     def request(self) -> SpeechRequest:
-        @cache
-        def voice(pick: str) -> Voice:
-            if pick == NEW_CLONE:
-                return cloned_voice(self.registry, self._sample())
-            return self.choices.voice(self.registry, pick)
-
-        form, speakers = self.form, self._speakers()
-        cast = {speaker: voice(pick) for speaker, pick in self.choices.cast(speakers, form.cast).items()}
-        narrator = voice(form.voice) if NARRATOR in speakers else None
-        return retaken(
-            speech_request(self.registry, form.script, narrator, cast, form.options()), form.retakes
+        form, file = self.form, self.project.file
+        cast = {speaker: self._voice(speaker, pick) for speaker, pick in self._picks().items()}
+        video = video_to_dub(file(form.video), self.studio.settings) if form.video else None
+        request = speech_request(
+            self.registry,
+            form.script,
+            cast.pop(NARRATOR, None),
+            cast,
+            form.options(formats_for(video)[0] if video else form.format),
+            self.library.lexicon(),
+            tags=Tags(form.book_title, form.author, file(form.cover) if form.cover else None),
+            video=video and replace(video, track=video.track if form.track is None else form.track - 1),
         )
+        return retaken(request, form.retakes)
 
     def parts(self) -> dict[str, str]:
         html, form = macros("voice"), self.form
-        speakers: tuple[str, ...] = (NARRATOR,)
-        lines = plan = ""
+        picks, request, plan = {NARRATOR: self.choices.narrator(form.voice)}, None, ""
         try:
             if form.script.strip():
-                speakers = self._speakers()
-                lines = macros("lines").lines(
-                    turns(form.script, plain=form.plain), self._spoken(), form.retakes
-                )
+                picks = self._picks()
                 request = self.request()
                 plan = html.facts(request, [*request.notes, *self.notices(request.models(self.registry))])
         except QuartetError as error:
             plan = macros("fields").obstacle(error)
-        cast = [
-            (speaker, fold(speaker), pick) for speaker, pick in self.choices.cast(speakers, form.cast).items()
-        ]
-        narrator = self.choices.current(form.voice) if NARRATOR in speakers else None
+        cast = [(speaker, fold(speaker), pick) for speaker, pick in picks.items() if speaker != NARRATOR]
+        stock = [voice for voice in STOCK.catalogue if voice.language == form.browsed]
         return {
-            "cast": html.cast(self.choices, narrator, cast),
+            "cast": html.cast(self.choices, picks.get(NARRATOR), cast),
+            "dub": html.dub(form, FROM_THE_VIDEO in picks.values()),
             "plan": plan,
-            "lines": lines,
+            "lines": self._lines(request),
+            "cover": macros("fields").chosen("cover", form.cover),
             "clip": macros("voices").clip(self.project),
             "embedding": macros("fields").chosen("embedding", form.embedding),
-            "voices": macros("voices").saved(self.library.records(), STOCK_VOICES),
+            "voices": macros("voices").saved(self.library.records(), STOCK_VOICES, stock, STOCK),
+            "lexicon": macros("voices").entries(self.library.lexicon().entries),
         }
+
+    def _lines(self, request: SpeechRequest | None) -> str:
+        """A long script shows a part at a time."""
+        try:
+            parts = _parts_of(self._script.lines)
+        except QuartetError:
+            return ""
+        chosen = self.form.part if self.form.part in map(str, range(len(parts))) else "0"
+        shown = parts[int(chosen)][1]
+        rows = range(self._script.lines[shown[0]].row - 1, self._script.lines[shown[-1]].row)
+        before = sum(line.row <= rows.start for line in self._script.lines)
+        said = {line.key: line.said for line in request.lines} if request else {}
+        listed = [turn for turn in turns(self.form.script, plain=self.form.plain) if turn.rows.start in rows]
+        titles = {str(n): title for n, (title, _) in enumerate(parts)}
+        return str(
+            macros("lines").lines(listed, before, self._spoken(), said, self.form.retakes, titles, chosen)
+        )
 
     def reuses_turns(self) -> bool:
         return True
@@ -126,6 +171,8 @@ class VoiceTab(Tab[VoiceForm]):
         """Whatever is dropped on the tab."""
         if press.only_file.lower().endswith(SUFFIX):
             return self.import_voice(press)
+        if media_kind(press.only_file) == "image":
+            return self.use_cover(press)
         return (
             self.use_clip(press)
             if media_kind(press.only_file) in ("audio", "video")
@@ -134,7 +181,14 @@ class VoiceTab(Tab[VoiceForm]):
 
     @action
     def open_script(self, press: Press) -> Reply:
-        return Reply({"script": read_script(self.project.file(press.only_file))})
+        book = read_manuscript(path := self.project.file(press.only_file))
+        changes = {"script": book.text, "book_title": book.title, "author": book.author, "part": ""}
+        if path.suffix.lower() == ".epub":
+            changes |= {
+                "format": "m4b",
+                "cover": self.project.store("cover", book.cover) if book.cover else "",
+            }
+        return Reply(changes)
 
     @action
     def use_clip(self, press: Press) -> Reply:
@@ -159,57 +213,47 @@ class VoiceTab(Tab[VoiceForm]):
         return Reply({"embedding": press.only_file, "voice": NEW_CLONE})
 
     @action
-    def save_voice(self, press: Press) -> Reply:
-        form, sample = self.form, self._sample()
-        if self.library.has(form.voice_name) and not press.sure:
-            old = self.library.record(form.voice_name)
-            if old.version != sample.version:
-                return Reply(question=f"A voice called “{old.name}” is already saved. Replace it?")
-        record = self.library.save(form.voice_name, sample, self.studio.settings)
-        pick = pick_of(record.name, record)
-        cast = {name: pick if picked == NEW_CLONE else picked for name, picked in form.cast.items()}
-        return self._voices_changed(Reply({"voice": pick, "cast": cast}, note=f"Saved “{record.name}”."))
-
-    @action
-    def import_voice(self, press: Press) -> Reply:
-        path = self.project.file(press.only_file)
-        record = self.library.add_exported(path, self.studio.settings, consent=self.form.import_consent)
-        return self._voices_changed(Reply({"voice": pick_of(record.name, record)}))
-
-    @action
-    def rename_voice(self, press: Press) -> Reply:
-        self.library.rename(press.name, press.to)
-        return self._voices_changed(Reply())
-
-    @action
-    def delete_voice(self, press: Press) -> Reply:
-        if not press.sure:
-            return Reply(question=f"Delete the voice “{press.name}”?")
-        self.library.delete(press.name)
-        return self._voices_changed(Reply())
-
-    @action
-    def audition(self, press: Press) -> Aside:
-        def spoken(job: Job) -> Reply:
-            wav = self.studio.file(job.id, "speech.wav", job.owner).read_bytes()
-            return Reply(sound=f"data:audio/wav;base64,{base64.b64encode(wav).decode()}")
-
-        return Aside(audition_request(self.registry, self.library.voice(self.registry, press.name)), spoken)
+    def use_cover(self, press: Press) -> Reply:
+        pictures.measure(self.project.file(press.only_file))
+        return Reply({"cover": press.only_file})
 
     @action
     def transcribe(self, press: Press) -> Reply:
         path = self.studio.file(press.job, press.name, self.project.owner)
         return self.send("transcription", TranscriptionForm, lambda adopt: {"files": [adopt(path)]})
 
-    def _voices_changed(self, reply: Reply) -> Reply:
-        self.studio.changes.tell(self.project.owner, Change("voices"))
-        return reply
+    def first_voice(self) -> Voice:
+        speaker, pick = next(iter(self._picks().items()))
+        return self._voice(speaker, pick)
 
-    def _speakers(self) -> tuple[str, ...]:
+    def _voice(self, speaker: str, pick: str) -> Voice:
+        if pick == NEW_CLONE:
+            return cloned_voice(self.registry, self._new_sample)
+        if pick != FROM_THE_VIDEO:
+            return self.choices.voice(self.registry, pick)
+        if not (clip := self.form.clips.get(fold(speaker))):
+            raise Refused(
+                f"The video has no speech of {speaker or 'the narrator'} to clone; pick another voice."
+            )
+        sample = _video_sample(self.project.file(clip), self.studio, self.form.video_consent)
+        return cloned_voice(self.registry, sample, speaker or UNSAVED_NAME)
+
+    def _picks(self) -> dict[str, str]:
+        """By speaker."""
+        speakers = self._script.speakers if self.form.script.strip() else (NARRATOR,)
+        narrator = {NARRATOR: self.choices.narrator(self.form.voice)} if NARRATOR in speakers else {}
+        return self.choices.cast(speakers, self.form.cast) | narrator
+
+    @cached_property
+    def _script(self) -> Script:
         check_size(len(self.form.script), self.studio.settings)
-        return parse_script(self.form.script, plain=self.form.plain).speakers
+        return parse_script(self.form.script, plain=self.form.plain, literal=self.form.plain)
 
-    def _sample(self) -> Sample:
+    @cached_property
+    def _new_sample(self) -> Sample:
+        return self.sample()
+
+    def sample(self) -> Sample:
         form, file = self.form, self.project.file
         embedding = read_embedding(file(form.embedding)) if form.embedding else ()
         clip = file(form.clip) if form.clip else None
@@ -240,5 +284,20 @@ class VoiceTab(Tab[VoiceForm]):
                 "speaker": passage[0].speaker,
                 "text": join_lines(line.text for line in passage),
             }
-            for passage, name in takes
+            for passage, name in takes[:_LINES_AT_ONCE]
         ]
+
+
+def _parts_of(lines: Sequence[Line]) -> list[tuple[str, range]]:
+    """Each one's title and lines: the whole, or chapters, or pieces of a long one."""
+    parts = []
+    for title, own in chapters_of(lines) if len(lines) > _LINES_AT_ONCE else [("", range(len(lines)))]:
+        pieces = [own[at : at + _LINES_AT_ONCE] for at in range(0, len(own), _LINES_AT_ONCE)]
+        parts += [(title + f" ({n})" * (len(pieces) > 1), piece) for n, piece in enumerate(pieces, 1)]
+    return parts
+
+
+@lru_cache(maxsize=32)
+def _video_sample(clip: Path, studio: Studio, consent: bool) -> Sample:
+    """A draft's files never change, and each save checks its voices again."""
+    return make_sample(studio.settings, clip, consent=consent)

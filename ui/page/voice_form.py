@@ -6,13 +6,14 @@ from typing import Any
 from pydantic import Field
 
 from backend.features.speech.cast import NEW_CLONE, pick_of
-from backend.features.speech.request import Options, SpeechRequest
+from backend.features.speech.request import Options, SpeechRequest, preset_for
 from backend.features.speech.script import NARRATOR, Script, fold, written
 from backend.features.speech.style import make_style
 from backend.features.speech.voice import DEFAULT_VOICE, UNSAVED_NAME
 from ui.page.form import Adopt, Fields, Form, file_name
 
 _CLONE = {"clip", "transcript", "embedding", "consent"}
+_ASIDE = {"findings", "heard", "voice_name", "import_consent", "part", "browsed", "written", "said"}
 
 
 class VoiceForm(Form, frozen=True):
@@ -39,6 +40,21 @@ class VoiceForm(Form, frozen=True):
     podcast: bool = False
     plain: bool = False
     format: str = "wav"
+    preset: str = ""  # empty leaves it to the format
+
+    book_title: str = ""
+    author: str = ""
+    cover: str = ""
+    part: str = ""  # of a long script, whose lines are in view
+
+    video: str = ""  # to dub
+    track: int | None = None
+    clips: dict[str, str] = Field({})  # of each of its speakers, by folded name
+    video_consent: bool = False
+
+    browsed: str = ""  # a language, whose stock voices are listed
+    written: str = ""  # a pronunciation that is being typed
+    said: str = ""
 
     @classmethod
     def fields_of(cls, request: Any, adopt: Adopt) -> Fields:
@@ -58,6 +74,7 @@ class VoiceForm(Form, frozen=True):
             **asdict(request.options),
             **asdict(request.options.style),
             **clone,
+            "preset": "",
             "script": written(Script(request.lines, request.closing_pause)),
             "voice": picks.pop(NARRATOR, DEFAULT_VOICE),
             "cast": picks,
@@ -66,7 +83,8 @@ class VoiceForm(Form, frozen=True):
 
     @property
     def title(self) -> str:
-        return self.script.strip() or file_name(self.clip)
+        dub = self.video and f"Dub of {file_name(self.video)}"
+        return self.book_title or dub or self.script.strip().lstrip("# ") or file_name(self.clip)
 
     @property
     def picks_new_clone(self) -> bool:
@@ -74,9 +92,18 @@ class VoiceForm(Form, frozen=True):
 
     def essence(self) -> object:
         unused = set() if self.picks_new_clone else _CLONE
-        return self.model_dump(exclude={"findings", "heard", "voice_name", "import_consent", *unused})
+        return self.model_dump(exclude={*_ASIDE, *unused})
 
-    def options(self) -> Options:
+    def options(self, format: str) -> Options:
         choices = self.model_dump(include={"emotion", "speed", "pitch", "dialect"})
         style = make_style(self.description, **choices)
-        return Options(style, check=self.check, podcast=self.podcast, plain=self.plain, format=self.format)
+        preset = self.preset or preset_for(format)
+        return Options(
+            style,
+            self.check,
+            podcast=self.podcast,
+            plain=self.plain,
+            format=format,
+            literal=self.plain,
+            preset=preset,
+        )

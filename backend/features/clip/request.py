@@ -1,5 +1,6 @@
 """A storyboard with its voice and format, checked against the rules of every model that it needs."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from backend.features.visual.pan_zoom import screen_size
 from backend.media import music, pictures
 from backend.media.pan_zoom import Move
 from backend.media.pictures import Size
+from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import Registry
 from backend.models.roles.visual import Quality
 
@@ -75,7 +77,12 @@ class NarratedClip:
 
 
 def clip_request(
-    registry: Registry, panels: Sequence[Panel], voice: Voice | None, format: Format, tune: Path | None = None
+    registry: Registry,
+    panels: Sequence[Panel],
+    voice: Voice | None,
+    format: Format,
+    tune: Path | None = None,
+    lexicon: Lexicon | None = None,
 ) -> NarratedClip:
     check_count(len(panels))
     check_size(sum(len(panel.words) for panel in panels), registry.settings)
@@ -86,8 +93,12 @@ def clip_request(
             shots.append(_shot(panel, index, ratio, format, registry))
         except Refused as error:
             raise Refused(f"Shot {index + 1}: {str(error).removeprefix('Line 1: ')}") from error
-    script = "\n\n".join(clean(panel.words) for panel in panels)
-    speech = speech_request(registry, script, voice, options=Options(plain=True))
+    script = "\n\n".join(map(_narration, (panel.words for panel in panels)))
+    speech = speech_request(registry, script, voice, options=Options(plain=True), lexicon=lexicon)
+    if len(speech.lines) != sum(len(shot.pauses) - 1 for shot in shots) or any(
+        line.at is not None for line in speech.lines
+    ):
+        raise Refused("A clip's words are prose and pauses; remove its code and each [at ...].")
     clip = NarratedClip(tuple(shots), speech, screen_size(format.resolution, ratio), format, tune)
     _check_limits(clip, registry)
     if tune:
@@ -135,9 +146,14 @@ def _generation(panel: Panel, ratio: str, quality: Quality, registry: Registry, 
     return request
 
 
+def _narration(words: str) -> str:
+    """Without a list's number, so that it reads the same alone as among the others."""
+    return re.sub(r"^\d{1,3}[.)] ", "", clean(words))
+
+
 def _pauses(words: str) -> tuple[float, ...]:
     """A line is added, so that a shot of nothing but a pause can be read like any other."""
-    *lines, added = parse_script(f"{clean(words)}\n\nEnd.", plain=True).lines
+    *lines, added = parse_script(f"{_narration(words)}\n\nEnd.", plain=True).lines
     return *(line.pause for line in lines), added.pause if added.scripted_pause else 0.0
 
 

@@ -40,7 +40,7 @@ def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
     pictures = pictures or [Panel()]
     rows = [row.strip() for row in script.splitlines()]
     blocks = [join_lines(block) for is_text, block in groupby(rows, key=bool) if is_text]
-    paragraphs = _paragraphs(rows, parsed.lines)
+    paragraphs = _paragraphs(rows, parsed.lines, len(pictures))
     check_count(len(pictures))
     if len(blocks) == len(pictures) > 1:
         parts = blocks
@@ -74,9 +74,16 @@ def check_count(shots: int) -> None:
         )
 
 
-def _paragraphs(rows: list[str], lines: Sequence[Line]) -> list[str]:
+def _paragraphs(rows: list[str], lines: Sequence[Line], pictures: int) -> list[str]:
     """The script's rows, with those that an editor wrapped joined again."""
     starts = sorted({line.row - 1 for line in lines})
+    # A row that is only a pause is a silent shot, if there is a picture for it.
+    silent = [
+        n
+        for n, row in enumerate(rows)
+        if row.lower().startswith("[pause") and row.endswith("]") and n not in starts
+    ]
+    starts = sorted(starts + silent) if len(starts) < pictures <= len(starts + silent) else starts
     return [join_lines(rows[start:end]) for start, end in pairwise([0, *starts[1:], len(rows)])]
 
 

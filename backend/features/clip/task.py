@@ -9,8 +9,8 @@ from backend.features.clip.request import NarratedClip
 from backend.features.clip.result import ENDINGS, write_strip
 from backend.features.clip.shots import film
 from backend.features.clip.timeline import Timeline, timeline
-from backend.features.file_names import title_stem
 from backend.features.speech.task import narrate
+from backend.file_names import title_stem
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import mix, music, provenance, video

@@ -18,6 +18,7 @@ from backend.errors import Refused
 from backend.features.speech.voice import Voice
 from backend.features.transcription.recording import check_size
 from backend.media.audio import wav_bytes
+from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import Registry
 
 Modality = Literal["video", "image", "audio", "text"]
@@ -32,6 +33,7 @@ class Caller:
     voice: Callable[[str], Voice]
     scratch: Path  # for what arrives inline; it must last until the request is submitted
     folders: tuple[Path, ...] = ()  # where relative paths start. With none, no path is opened
+    lexicon: Lexicon | None = None
 
     def files(self, given: Any, field: str) -> list[Path]:
         """vLLM takes one item or a list of them."""

@@ -5,6 +5,7 @@ A remote caller can start no model's download, and open no folder but those that
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from backend.engine import weights
@@ -68,10 +69,10 @@ def make_caller(registry: Registry, library: Library, scratch: Path, folders: tu
     def voice(name: str) -> Voice:
         """A visitor's own outranks OpenAI's of the same name."""
         if name.lower() in OPENAI_VOICES and not library.has(name):
-            return stock_voice(registry, OPENAI_VOICES[name.lower()])
+            return replace(stock_voice(registry, OPENAI_VOICES[name.lower()]), is_default=True)
         return library.voice(registry, name)
 
-    return Caller(registry, model, voice, scratch, folders)
+    return Caller(registry, model, voice, scratch, folders, library.lexicon())
 
 
 def _is_openai_name(modality: Modality, name: str) -> bool:

@@ -18,6 +18,7 @@ from backend.features.speech.request import Options, SpeechRequest, check_size, 
 from backend.features.speech.style import check_choices, make_style
 from backend.features.speech.voice import Voice, cloned_voice, make_sample
 from backend.json_text import load_json
+from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import STOCK, Registry, families_for
 from backend.models.roles.speech import Style
 
@@ -49,13 +50,16 @@ class Casting:
 
     voices: tuple[Voice, ...]  # several make a podcast
     options: Options
+    lexicon: Lexicon | None = None
 
     def saying(self, text: str, registry: Registry) -> SpeechRequest:
         voice, *others = self.voices
         if not others:
-            return speech_request(registry, text, voice, options=replace(self.options, plain=True))
+            return speech_request(
+                registry, text, voice, options=replace(self.options, plain=True), lexicon=self.lexicon
+            )
         cast = {voice.name: voice for voice in self.voices}
-        return speech_request(registry, text, None, cast, replace(self.options, podcast=True))
+        return speech_request(registry, text, None, cast, replace(self.options, podcast=True), self.lexicon)
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,9 @@ def casting(given: Voicing, name: str | None, caller: Caller, options: Options) 
         raise Refused(f"{name} {'cannot clone' if stock else 'has no voice of its own'}; {cure}.")
     if name and not stock:
         voices = [replace(voice, model=caller.registry.clone(name).required()) for voice in voices]
-    return Casting(tuple(voices), replace(options, style=_style(given.instructions, given.speed)))
+    return Casting(
+        tuple(voices), replace(options, style=_style(given.instructions, given.speed)), caller.lexicon
+    )
 
 
 def _clones(given: Voicing, clips: list[Path], registry: Registry) -> list[Voice]:

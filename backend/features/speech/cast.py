@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from backend.errors import Refused
 from backend.features.speech.library import Library
 from backend.features.speech.script import NARRATOR, fold
-from backend.features.speech.voice import STOCK_VOICES, Sample, Voice
+from backend.features.speech.voice import DEFAULT_VOICE, STOCK_VOICES, Sample, Voice, stock_voices
 from backend.features.speech.voice_file import Record
 from backend.models.registry import STOCK, Registry
 
 NEW_CLONE = "new clone"  # the clip in the form, which is not saved
+FROM_THE_VIDEO = "from the video"  # a dub's speaker, cloned from their own speech
 
 
 def pick_of(name: str, sample: Sample | Record | None) -> str:
@@ -18,10 +19,17 @@ def pick_of(name: str, sample: Sample | Record | None) -> str:
 
 
 class Choices:
-    def __init__(self, library: Library, has_new_clone: bool = False) -> None:
+    def __init__(
+        self, library: Library, has_new_clone: bool = False, language: str = "", browsed: str = ""
+    ) -> None:
+        """`language` is the text's. The stock voices of that and of `browsed` are offered too."""
         self._library = library
+        self.stock = stock_voices(language) or stock_voices("")
         self._saved = {pick_of(record.name, record): record.name for record in library.records()}
         self.labels = self._saved | {name: f"{label} (stock)" for name, label in STOCK_VOICES.items()}
+        for voice in STOCK.catalogue:
+            if voice.name in self.stock or voice.language == browsed:
+                self.labels.setdefault(voice.name, f"{voice.label} (stock)")
         if has_new_clone:
             self.labels[NEW_CLONE] = "New clone (not saved)"
 
@@ -31,6 +39,10 @@ class Choices:
         renamed = (each for each in self._saved if each.startswith(f"{version}:"))
         replaced = (each for each, called in self._saved.items() if fold(called) == fold(name))
         return pick if pick in self.labels else next(renamed, next(replaced, pick))
+
+    def narrator(self, pick: str) -> str:
+        """The default gives way to a voice of the text's language."""
+        return self.stock[0] if pick == DEFAULT_VOICE else self.current(pick)
 
     def offered(self, pick: str) -> dict[str, str]:
         """The labels of a picker that shows `pick`."""
@@ -55,7 +67,7 @@ class Choices:
             for speaker in speakers
             if speaker != NARRATOR
         }
-        uses = {name: list(cast.values()).count(name) for name in STOCK_VOICES}
+        uses = {name: list(cast.values()).count(name) for name in self.stock}
         for speaker in (speaker for speaker, pick in cast.items() if not pick):
             cast[speaker] = min(uses, key=uses.__getitem__)
             uses[cast[speaker]] += 1

@@ -16,6 +16,7 @@ from backend.features.speech.request import SpeechRequest
 from backend.features.speech.synthesizer import NEVER_STOPPED, SILENT, Synthesizer, Take, Verdict
 from backend.jobs.work import Work
 from backend.media.differences import differences_by_line
+from backend.media.reading import spoken
 
 _VERDICT = TypeAdapter(Verdict)
 
@@ -70,7 +71,11 @@ class Checker:
         samples = await asyncio.to_thread(joined, takes)
         language = self._request.language(takes[0].passage)
         heard = await hear(samples, language, self._work)
-        found = iter(differences_by_line([line.text for take in takes for line in take.passage], heard))
+        found = iter(
+            differences_by_line(
+                [line.spoken for take in takes for line in take.passage], spoken(heard, language)
+            )
+        )
         return {take.key: tuple(next(found) for _ in take.passage) for take in takes}
 
 

@@ -8,12 +8,15 @@ from itertools import islice
 from pathlib import Path
 
 from backend.errors import ModelError
-from backend.features.speech.request import SpeechRequest
+from backend.features.speech.chapters import bind
+from backend.features.speech.request import BOOK_FORMATS, SpeechRequest
 from backend.features.speech.result import REPORT, SpokenLine, write_report
 from backend.features.speech.synthesizer import Take
+from backend.features.speech.timing import Slot, parts_of, slots_of
 from backend.features.speech.word_times import Words, estimated_words, measured_words
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
+from backend.media import audiobook, voice_over
 from backend.media.captions import shaping, writers
 from backend.media.mix import write_mix
 from backend.media.transcript import Segment, Word, spread_words
@@ -25,23 +28,50 @@ Placed = tuple[SpokenLine, Words]  # on the recording's clock
 
 async def finish(request: SpeechRequest, takes: list[Take], notes: list[str], work: Work) -> Result:
     words = await _words(takes, request, work)
-    parts: list[Path | float] = []
-    placed: list[Placed] = []
-    now = 0.0
-    for take in takes:
-        pause = take.passage[0].pause
-        parts += [pause, take.file] if take.file else [pause]
-        placed += _placed(take, words[take.key], now + pause, len(placed) + 1)
-        now += pause + take.seconds
     recording = work.folder / f"speech.{request.options.format}"
-    async with work.cpu_turn("sound"):
-        await write_mix([*parts, request.closing_pause], request.rate, recording, work.scratch)
+    slots = await (bind if request.options.format in BOOK_FORMATS else _join)(request, takes, recording, work)
+    placed: list[Placed] = []
+    for slot in slots:
+        placed += _placed(slot, words[slot.take.key], len(placed) + 1)
     style = shaping.style_for(request.language(takes[0].passage))
     captions = await asyncio.to_thread(_write_captions, placed, style, work.folder)
     lines = [line for line, _ in placed]
     await asyncio.to_thread(write_report, lines, work.folder / REPORT)
     files = File(recording.name), *(File(name, "captions") for name in captions), File(REPORT, "report")
     return Result(files, notes=(*notes, *_problems(lines)))
+
+
+async def _join(request: SpeechRequest, takes: list[Take], target: Path, work: Work) -> list[Slot]:
+    """As one recording, or over the video that it dubs."""
+    video, options = request.video, request.options
+    is_book = options.preset == "audiobook" and not video
+    slots = slots_of(
+        takes,
+        audiobook.HEAD + takes[0].passage[0].pause if is_book else None,
+        video.seconds if video else None,
+    )
+    closing = request.closing_pause + audiobook.TAIL * is_book
+    async with work.cpu_turn("sound"):
+        parts = await parts_of(slots, work.scratch)
+        if video:
+            voice = work.scratch / "voice.flac"
+            await write_mix(
+                [*parts, max(0, (video.seconds or 0) - slots[-1].end)], request.rate, voice, work.scratch
+            )
+            await voice_over.write(
+                video.path, video.media, video.track, voice, request.language(takes[0].passage), target
+            )
+        else:
+            await write_mix(
+                [*parts, closing],
+                request.rate,
+                target,
+                work.scratch,
+                audiobook.mastering(options.preset, options.format),
+            )
+            if request.tags != audiobook.Tags():
+                await audiobook.retag(target, request.tags, work.scratch)
+    return slots
 
 
 async def _words(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
@@ -52,8 +82,12 @@ async def _words(takes: list[Take], request: SpeechRequest, work: Work) -> dict[
     return {take.key: estimated_words(take) for take in takes}
 
 
-def _placed(take: Take, words: Words, start: float, first_number: int) -> Iterator[Placed]:
-    remaining = (replace(word, start=start + word.start, end=start + word.end) for word in words)
+def _placed(slot: Slot, words: Words, first_number: int) -> Iterator[Placed]:
+    take, start, speed = slot.take, slot.start, slot.speed
+    remaining = (
+        replace(word, start=start + word.start / speed, end=start + word.end / speed) for word in words
+    )
+    too_long = f"It is {slot.overrun:.1f} s too long for its place; shorten it." if slot.overrun else ""
     for index, line in enumerate(take.passage):
         own = tuple(islice(remaining, len(spread_words(line.text, 0, 0))))
         spoken = SpokenLine(
@@ -61,10 +95,11 @@ def _placed(take: Take, words: Words, start: float, first_number: int) -> Iterat
             speaker=line.speaker,
             text=line.text,
             start=round(own[0].start if index else start, 3),
-            end=round(own[-1].end if index + 1 < len(take.passage) else start + take.seconds, 3),
+            end=round(own[-1].end if index + 1 < len(take.passage) else slot.end, 3),
             file=take.file.name if take.file else None,
             takes=take.attempts,
-            problem=take.problem(index),
+            problem=" ".join(filter(None, (take.problem(index), too_long))),
+            said=line.said,
             differences=tuple(map(str, take.differences[index] if take.differences else ())),
         )
         yield spoken, own

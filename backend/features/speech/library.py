@@ -2,6 +2,7 @@
 
     voices/names/DIGEST.json      a Record, filed under its folded name so that any name is safe
     voices/samples/VERSION/       its clip.flac, and what each model has prepared from it
+    voices/lexicon.txt            their pronunciation list
 
 A clip is written before the record that points to it, and a record is replaced in one step.
 """
@@ -10,6 +11,7 @@ import hashlib
 import logging
 import shutil
 import tempfile
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,7 +23,8 @@ from backend.features.speech.script import fold
 from backend.features.speech.sentences import clean
 from backend.features.speech.voice import Sample, Voice, cloned_voice, make_sample, stock_voice
 from backend.features.speech.voice_file import Record, pack, parse_record, unpack
-from backend.files import write_atomically
+from backend.files import read_text, write_atomically
+from backend.media.reading.lexicon import Lexicon
 from backend.media.reference import storable
 from backend.models.registry import STOCK, Registry
 from backend.settings import Settings
@@ -36,6 +39,7 @@ class Library:
     def __init__(self, home: Path) -> None:
         self._names, self._samples = home / "voices" / "names", home / "voices" / "samples"
         self._lock = FileLock(home / "voices" / "lock")
+        self._lexicon = home / "voices" / "lexicon.txt"
 
     def records(self) -> list[Record]:
         """By name. One that cannot be read stays on disk and does not hide the others."""
@@ -133,6 +137,14 @@ class Library:
                 settings, clip if sound else None, record.transcript, embedding, consent=consent
             )
             return self.save(record.name, sample, settings)
+
+    def lexicon(self) -> Lexicon:
+        return Lexicon.parse(read_text(self._lexicon), "your list") if self._lexicon.exists() else Lexicon()
+
+    @refusing_if_disk_full()
+    def change_lexicon(self, change: Callable[[Lexicon], Lexicon]) -> None:
+        with self._lock:
+            write_atomically(self._lexicon, str(change(self.lexicon())).encode())
 
     def _path(self, name: str) -> Path:
         return self._names / f"{hashlib.sha256(fold(name).encode()).hexdigest()}.json"

@@ -42,7 +42,7 @@ def passages(lines: Iterable[Line]) -> tuple[tuple[Line, ...], ...]:
     room = 0.0
     for line in lines:
         seconds = expected_seconds(line.text) + 0.5
-        if seconds > room or line.scripted_pause:
+        if seconds > room or line.scripted_pause or line.pause >= 1 or line.at is not None:
             grouped.append([])
             room = _PASSAGE_SECONDS
         grouped[-1].append(line)

@@ -8,15 +8,26 @@ from typing import ClassVar
 from backend.engine.model import Model
 from backend.errors import Refused
 from backend.features.speech import podcast
+from backend.features.speech.dub import formats_for
 from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script
 from backend.features.speech.style import style_notes
-from backend.features.speech.voice import Voice, stock_voice
+from backend.features.speech.voice import Voice, stock_voice, stock_voices
+from backend.features.transcription.recording import Recording
+from backend.media import pictures
+from backend.media.audiobook import Tags
+from backend.media.languages import KIN, LANGUAGES
 from backend.media.mix import FORMATS
+from backend.media.reading import spoken
+from backend.media.reading.lexicon import Lexicon
+from backend.media.reading.markdown import has_code
+from backend.media.text_language import is_latin, language_of
 from backend.models.registry import Registry
 from backend.models.roles.speech import Style
 from backend.settings import Settings
 
 MAX_TAKES = 3
+BOOK_FORMATS = ("m4b", "zip")  # the second holds an MP3 for each chapter
+PRESETS = ("podcast", "audiobook")
 AUDITION = "Hello. This is how I sound when I read your words aloud."
 
 # What a model says in one call: one line, or in podcast mode several.
@@ -31,6 +42,8 @@ class Options:
     podcast: bool = False  # the model speaks all the voices in one call
     plain: bool = False  # `Name:` is read aloud
     format: str = "wav"
+    literal: bool = False  # so are Markdown's signs and emoji, and text in another language is let through
+    preset: str = "podcast"
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,10 @@ class SpeechRequest:
     options: Options
     closing_pause: float = 0.0
     notes: tuple[str, ...] = ()
+    languages: tuple[tuple[str, str], ...] = ()  # each speaker's
+    lexicon: str = ""  # a digest of the one that it was read with
+    tags: Tags = field(default_factory=Tags)
+    video: Recording | None = None  # that it dubs
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -48,7 +65,7 @@ class SpeechRequest:
 
     @property
     def title(self) -> str:
-        return " ".join(line.text for line in self.lines[:3])
+        return self.tags.title or " ".join(line.text for line in self.lines[:3])
 
     @property
     def expected_seconds(self) -> float:
@@ -64,11 +81,12 @@ class SpeechRequest:
         return [*(voice.model for _, voice in self.cast), *([registry.listener()] * self.options.check)]
 
     def language(self, passage: Passage) -> str:
-        """A stock voice has one language. Clones speak English or Chinese."""
+        """A stock voice has one language. A clone has its text's."""
         voice = dict(self.cast)[passage[0].speaker]
         if voice.sample is None:
-            return voice.model.name.partition("_")[0]
-        return "zh" if any(re.search("[\u4e00-\u9fff]", line.text) for line in passage) else "en"
+            return voice.language
+        language = dict(self.languages).get(passage[0].speaker, "en")
+        return _clone_language(language, " ".join(line.text for line in passage))
 
 
 def speech_request(
@@ -77,25 +95,54 @@ def speech_request(
     voice: Voice | None = None,
     cast: Mapping[str, Voice] | None = None,
     options: Options | None = None,
+    lexicon: Lexicon | None = None,
+    *,
+    tags: Tags | None = None,
+    video: Recording | None = None,
 ) -> SpeechRequest:
     """`cast` gives voices to a script's names; `voice` says whatever has no name."""
     cast, options = cast or {}, options or Options()
-    _check_options(options)
+    check_options(options, video)
     check_size(len(text), registry.settings)
-    script = parse_script(text, cast, plain=options.plain)
+    script = parse_script(text, cast, plain=options.plain, literal=options.literal)
     _check_length(script, registry.settings)
     if not cast:
         voice = voice or stock_voice(registry)
-    voices = _cast(script, voice, cast)
+    voices, languages = _in_their_languages(script, _cast(script, voice, cast), registry, options.literal)
     notes = [*_unused(script, cast), *style_notes(options.style, voices.values())]
     if options.podcast:
         notes += podcast.check(voices)
-    passages = _passages(script.lines, options)
-    return SpeechRequest(passages, tuple(voices.items()), options, script.closing_pause, tuple(notes))
+    if has_code(text) and not options.literal:
+        notes.append("Blocks of code are not read; ask for plain text to hear them.")
+    if tags and tags.cover:
+        pictures.measure(tags.cover)
+    if options.format in BOOK_FORMATS and any(line.at is not None for line in script.lines):
+        raise Refused("A book's lines have no times; remove each [at ...], or choose another format.")
+    lines = (
+        _read_aloud(line, voices[line.speaker], languages[line.speaker], lexicon, options.literal)
+        for line in script.lines
+    )
+    return SpeechRequest(
+        _passages(lines, options),
+        tuple(voices.items()),
+        options,
+        script.closing_pause,
+        tuple(notes),
+        tuple(languages.items()),
+        lexicon.digest if lexicon else "",
+        tags or Tags(),
+        video,
+    )
 
 
-def audition_request(registry: Registry, voice: Voice) -> SpeechRequest:
-    return speech_request(registry, AUDITION, voice, options=Options(check=False))
+def audition_request(registry: Registry, voice: Voice, text: str = "") -> SpeechRequest:
+    """Counting needs no translation."""
+    text = text or (AUDITION if voice.language in ("", "en") else "1, 2, 3, 4, 5, 6, 7, 8, 9, 10.")
+    return speech_request(registry, text, voice, options=Options(check=False, plain=True, literal=True))
+
+
+def preset_for(format: str) -> str:
+    return "audiobook" if format in BOOK_FORMATS else "podcast"
 
 
 def retaken(request: SpeechRequest, counts: Mapping[str, int]) -> SpeechRequest:
@@ -108,9 +155,13 @@ def _passages(lines: Iterable[Line], options: Options) -> tuple[Passage, ...]:
     return podcast.passages(lines) if options.podcast else tuple((line,) for line in lines)
 
 
-def _check_options(options: Options) -> None:
-    if options.format not in FORMATS:
-        raise Refused(f"Speech cannot be saved as {options.format!r}; choose from {', '.join(FORMATS)}.")
+def check_options(options: Options, video: Recording | None = None) -> None:
+    formats = formats_for(video) if video else (*FORMATS, *BOOK_FORMATS)
+    if options.format not in formats:
+        what = f"A dub of {video.path.name}" if video else "Speech"
+        raise Refused(f"{what} cannot be saved as {options.format!r}; choose from {', '.join(formats)}.")
+    if options.preset not in PRESETS:
+        raise Refused(f"There is no preset {options.preset[:40]!r}; choose from {', '.join(PRESETS)}.")
     if not 1 <= options.takes <= MAX_TAKES:
         raise Refused(f"A line cannot have {options.takes} takes; choose from 1 to {MAX_TAKES}.")
 
@@ -121,8 +172,8 @@ def check_size(characters: int, settings: Settings) -> None:
 
 
 def _check_length(script: Script, settings: Settings) -> None:
-    if script.seconds > settings.max_audio_hours * 3600:
-        raise Refused(f"The script would last over {settings.max_audio_hours:g} hours; split it into parts.")
+    if script.seconds > settings.max_speech_hours * 3600:
+        raise Refused(f"The script would last over {settings.max_speech_hours:g} hours; split it into parts.")
 
 
 def _cast(script: Script, voice: Voice | None, cast: Mapping[str, Voice]) -> dict[str, Voice]:
@@ -142,6 +193,49 @@ def _cast(script: Script, voice: Voice | None, cast: Mapping[str, Voice]) -> dic
             )
         voices[line.speaker] = chosen
     return voices
+
+
+def _in_their_languages(
+    script: Script, voices: dict[str, Voice], registry: Registry, literal: bool
+) -> tuple[dict[str, Voice], dict[str, str]]:
+    """Each speaker's voice and language. A stock voice would garble any but its own."""
+    languages = {}
+    for speaker, voice in voices.items():
+        lines = [line for line in script.lines if line.speaker == speaker]
+        found = language_of(" ".join(line.text for line in lines[:60]))
+        if voice.is_default and found not in ("", voice.language) and (suited := stock_voices(found)):
+            voices[speaker] = voice = stock_voice(registry, suited[0])
+        languages[speaker] = voice.language or found or "en"
+        if voice.language and not literal:
+            _check_language(lines, voice, found)
+    return voices, languages
+
+
+def _check_language(lines: list[Line], voice: Voice, found: str) -> None:
+    line = lines[0]
+    if found in ("", voice.language) or any({found, voice.language} <= set(kin.split()) for kin in KIN):
+        strays = (each for each in lines if voice.language == "en" and not is_latin(each.text))
+        if not (stray := next(strays, None)):
+            return
+        line, found = stray, language_of(stray.text)
+    suited = stock_voices(found)[:1] if found else []
+    cure = f"choose a voice such as {suited[0]}" if suited else "choose another voice"
+    raise Refused(
+        f"Line {line.row} is in {LANGUAGES.get(found, 'another language')}, which {voice.name} cannot speak; "
+        f"{cure}, or ask for plain text to try anyway."
+    )
+
+
+def _clone_language(usual: str, text: str) -> str:
+    """Chinese and English may alternate in one voice."""
+    return usual if usual not in ("en", "zh") else "zh" if re.search("[\u4e00-\u9fff]", text) else "en"
+
+
+def _read_aloud(line: Line, voice: Voice, language: str, lexicon: Lexicon | None, literal: bool) -> Line:
+    said = spoken(
+        line.text, voice.language or _clone_language(language, line.text), lexicon, keeps_signs=literal
+    )
+    return replace(line, said=said) if said != line.text else line
 
 
 def _unused(script: Script, cast: Mapping[str, Voice]) -> Iterator[str]:

@@ -23,6 +23,7 @@ class SpokenLine:
     takes: int
     problem: str = ""  # why it needs attention
     differences: tuple[str, ...] = ()  # where the recognizer still hears something else
+    said: str = ""  # where that differs from the text
 
 
 _LINES = TypeAdapter(list[SpokenLine])

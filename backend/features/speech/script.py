@@ -11,6 +11,8 @@ from pathlib import Path
 from backend.errors import Refused
 from backend.features.speech.sentences import clean, expected_seconds, is_speakable, sentences
 from backend.files import read_text
+from backend.media.reading import without_emoji
+from backend.media.reading.markdown import Row, prose, rows_of
 from backend.media.transcript import ends_sentence, join_lines
 
 MAX_CHARACTERS = 1_000_000  # whatever the host allows
@@ -18,12 +20,14 @@ MAX_PAUSE = 60.0
 NARRATOR = ""  # the speaker of text that has no name before it
 
 _SENTENCE_GAP, _TURN_GAP = 0.3, 0.5
+_BEFORE_A_HEADING, _AFTER_A_HEADING = 2.0, 1.0
 _LONGEST_NAME = 200
 _WRAP_WIDTH = 50  # a shorter row without a full stop is a heading, not wrapped prose
 
 # "Anna:", "Dr. Lee :", "- **Anna:**"; but not "10:30" or "https://".
 _LABEL = re.compile(r"(?:[-*•] )?[*_]*([^\W\d_][\w .'’-]{0,39}?)[*_]* ?[:：](?!//|(?<=\d:)\d)[*_]* ?(.*)")
-_PAUSE = re.compile(r"(\[ ?pause(?![a-z])[^\[\]]*\]?)", re.IGNORECASE)
+_AT = re.compile(r"\[at (?:(\d{1,2}):)?(\d{1,4}):([0-5]\d(?:\.\d{1,3})?)\]")
+_MARK = re.compile(r"(\[at [\d:.]{4,14}\]|\[ ?pause(?![a-z])[^\[\]]*\]?)", re.IGNORECASE)
 _LENGTH = re.compile(r"\[ ?pause[ :=]*+(?:(\d++|\d*+[.,]\d++) ?(ms|s|secs?|seconds?)?)? ?\]", re.IGNORECASE)
 
 
@@ -38,6 +42,13 @@ class Line:
     scripted_pause: bool = False
     repeat: int = 0  # tells it from other lines with the same words, so that each has its own takes
     retakes: int = 0  # how often the user has asked for it again
+    said: str = ""  # as it is spoken, where that differs
+    heading: int = 0  # its level
+    at: float | None = None  # when it must start
+
+    @property
+    def spoken(self) -> str:
+        return self.said or self.text
 
     @property
     def key(self) -> str:
@@ -46,6 +57,8 @@ class Line:
 
     @property
     def with_pause(self) -> str:
+        if self.at is not None:
+            return f"{at_mark(self.at)} {self.text}"
         return f"{pause_mark(self.pause)} {self.text}" if self.scripted_pause else self.text
 
 
@@ -61,7 +74,10 @@ class Script:
     @property
     def seconds(self) -> float:
         """An estimate."""
-        return sum(line.pause + expected_seconds(line.text) for line in self.lines) + self.closing_pause
+        now = 0.0
+        for line in self.lines:
+            now = (now + line.pause if line.at is None else line.at) + expected_seconds(line.text)
+        return now + self.closing_pause
 
 
 @dataclass
@@ -70,6 +86,13 @@ class _Paragraph:
     speaker: str
     rows: list[str]
     is_labelled: bool = False
+    marks: str = ""  # Markdown's, such as "## "
+    heading: int = 0
+    is_literal: bool = False
+
+
+class _At(float):
+    """A time to start at, among a paragraph's pauses."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +109,11 @@ def pause_mark(seconds: float) -> str:
     return f"[pause {seconds:g}s]"
 
 
+def at_mark(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"[at {minutes}:{hundredths / 100:05.2f}]"
+
+
 def fold(name: str) -> str:
     """The form in which names are compared: `anna ` and `Anna` are one."""
     return unicodedata.normalize("NFKC", clean(name)[:_LONGEST_NAME]).casefold()
@@ -95,28 +123,33 @@ def read_script(path: Path) -> str:
     return read_text(path, MAX_CHARACTERS + 1)
 
 
-def parse_script(text: str, cast: Collection[str] = (), *, plain: bool = False) -> Script:
-    """`cast` holds names known to be speakers. With `plain`, names are read aloud like any word."""
-    script = _script(_read(text, cast, plain))
+def parse_script(
+    text: str, cast: Collection[str] = (), *, plain: bool = False, literal: bool = False
+) -> Script:
+    """`cast` holds known speakers. With `plain` names are read aloud; with `literal`, signs."""
+    script = _script(_read(text, cast, plain, literal))
     if not script.lines:
         raise Refused("There are no words to speak; type some text or open a script.")
     return script
 
 
 def turns(text: str, *, plain: bool = False) -> list[Turn]:
-    paragraphs = _read(text, (), plain)
+    paragraphs = _read(text, (), plain, literal=plain)
     lines, found = iter(_script(paragraphs).lines), []
     for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
         typed: list[list[str]] = []
         leading: list[str] = []
         for piece in _pieces(paragraph):
-            if isinstance(piece, float):
-                (typed[-1] if typed else leading).append(pause_mark(piece))
+            if isinstance(piece, _At):
+                leading.append(at_mark(piece))
+            elif isinstance(piece, float):
+                (typed[-1] if typed and not leading else leading).append(pause_mark(piece))
             else:
-                typed.append([piece] if typed else [*leading, piece])
+                typed.append([*leading, piece])
+                leading = []
         rows = range(paragraph.row - 1, paragraph.row - 1 + len(paragraph.rows))
-        label = f"{paragraph.speaker}: " * paragraph.is_labelled
-        passes_on = bool(following and not following.is_labelled)
+        label = paragraph.marks + f"{paragraph.speaker}: " * paragraph.is_labelled
+        passes_on = bool(paragraph.is_labelled and following and not following.is_labelled)
         found.append(Turn(rows, label, passes_on, tuple((next(lines), " ".join(words)) for words in typed)))
     return found
 
@@ -126,23 +159,28 @@ def written(script: Script) -> str:
     rows = []
     for _, group in groupby(script.lines, key=lambda line: line.row):
         lines = list(group)
-        label = f"{lines[0].speaker}: " if lines[0].speaker else ""
+        label = (
+            "#" * lines[0].heading + " "
+            if lines[0].heading
+            else f"{lines[0].speaker}: " * bool(lines[0].speaker)
+        )
         rows.append(label + join_lines(line.with_pause for line in lines))
     closing = f" {pause_mark(script.closing_pause)}" if script.closing_pause else ""
     return ("\n\n" if NARRATOR in script.speakers else "\n").join(rows) + closing
 
 
-def _read(text: str, cast: Collection[str], plain: bool) -> list[_Paragraph]:
+def _read(text: str, cast: Collection[str], plain: bool, literal: bool) -> list[_Paragraph]:
     if len(text) > MAX_CHARACTERS:
         raise Refused(f"The text is over {MAX_CHARACTERS:,} characters; split it into parts.")
     if "\0" in text:
         raise Refused("The script holds NUL bytes, so it is not UTF-8 text; save it as plain text in UTF-8.")
-    rows = [clean(row) for row in text.splitlines()]
+    lines = [clean(row) for row in text.splitlines()]
+    rows = [Row(line) for line in lines] if literal else rows_of(lines)
     known = {fold(name) for name in cast}
-    labels = [None if plain else _label(row, known) for row in rows]
+    labels = [None if plain or row.heading else _label(row.text, known) for row in rows]
     if not known and not _is_dialogue(rows, labels):
         labels = [None] * len(rows)
-    return _paragraphs(rows, labels)
+    return _paragraphs(rows, labels, literal)
 
 
 def _label(row: str, known: set[str]) -> tuple[str, str] | None:
@@ -156,31 +194,37 @@ def _label(row: str, known: set[str]) -> tuple[str, str] | None:
     return (name, match[2]) if is_name or fold(name) in known else None
 
 
-def _is_dialogue(rows: list[str], labels: list[tuple[str, str] | None]) -> bool:
-    """A lone "Warning: hot" is a sentence."""
-    named = [label is not None for row, label in zip(rows, labels, strict=True) if row]
-    return len(named) > 1 and (named[0] or sum(named) > 1)
+def _is_dialogue(rows: list[Row], labels: list[tuple[str, str] | None]) -> bool:
+    """A lone "Warning: hot" is a sentence, and so are a few of them in a book."""
+    named = [
+        label is not None for row, label in zip(rows, labels, strict=True) if row.text and not row.heading
+    ]
+    if any(label and _AT.match(label[1]) for label in labels):
+        return True
+    return len(named) > 1 and (named[0] or sum(named) > max(1, len(named) / 10))
 
 
-def _paragraphs(rows: list[str], labels: list[tuple[str, str] | None]) -> list[_Paragraph]:
+def _paragraphs(rows: list[Row], labels: list[tuple[str, str] | None], literal: bool) -> list[_Paragraph]:
     paragraphs: list[_Paragraph] = []
     spellings: dict[str, str] = {}
     speaker, above = NARRATOR, ""
     for number, (row, label) in enumerate(zip(rows, labels, strict=True), start=1):
         if label:
             speaker = spellings.setdefault(fold(label[0]), label[0])
-            paragraphs.append(_Paragraph(number, speaker, [label[1]], is_labelled=True))
-        elif _continues(above, row):
-            paragraphs[-1].rows.append(row)
-        elif row:
-            paragraphs.append(_Paragraph(number, speaker, [row]))
-        above = row
+        if not (label or row.heading or row.marks.strip("> ")) and _continues(above, row.text):
+            paragraphs[-1].rows.append(row.text)
+        elif row.text:
+            text = label[1] if label else row.text
+            paragraphs.append(
+                _Paragraph(number, speaker, [text], bool(label), row.marks, row.heading, literal)
+            )
+        above = "" if row.heading else row.text
     return paragraphs
 
 
 def _continues(above: str, row: str) -> bool:
     """Whether an editor wrapped the sentence above onto this row."""
-    if not above or not row or ends_sentence(above):
+    if not above or not row or ends_sentence(above.rstrip("*_")) or _AT.match(row):
         return False
     return row[0].islower() or len(above) >= _WRAP_WIDTH
 
@@ -189,23 +233,46 @@ def _script(paragraphs: list[_Paragraph]) -> Script:
     lines: list[Line] = []
     pauses: list[float] = []
     repeats: Counter[str] = Counter()
+    at, latest = None, 0.0
     for paragraph in paragraphs:
-        gap = _TURN_GAP if lines else 0.0
+        gap = _gap_before(paragraph, lines[-1]) if lines else 0.0
         for piece in _pieces(paragraph):
-            if isinstance(piece, float):
+            if isinstance(piece, _At):
+                if piece < latest:
+                    raise Refused(
+                        f"Line {paragraph.row}: {at_mark(piece)} is before the time above; correct it."
+                    )
+                at = latest = float(piece)
+            elif isinstance(piece, float):
                 pauses.append(piece)
-                continue
-            pause = sum(pauses) if pauses else gap
-            lines.append(Line(paragraph.row, paragraph.speaker, piece, pause, bool(pauses), repeats[piece]))
-            repeats[piece] += 1
-            pauses, gap = [], _SENTENCE_GAP
+            else:
+                line = Line(
+                    paragraph.row,
+                    paragraph.speaker,
+                    piece,
+                    sum(pauses) if pauses else gap,
+                    bool(pauses),
+                    repeats[piece],
+                    heading=paragraph.heading,
+                    at=at,
+                )
+                lines.append(line)
+                repeats[piece] += 1
+                pauses, gap, at = [], _SENTENCE_GAP, None
     return Script(tuple(lines), sum(pauses))
 
 
+def _gap_before(paragraph: _Paragraph, above: Line) -> float:
+    return _AFTER_A_HEADING if above.heading else _BEFORE_A_HEADING if paragraph.heading else _TURN_GAP
+
+
 def _pieces(paragraph: _Paragraph) -> Iterator[str | float]:
-    """Sentences, and the seconds of the pauses among them."""
-    for part in _PAUSE.split(join_lines(paragraph.rows)):
-        if _PAUSE.fullmatch(part):
+    """Sentences, and the seconds of the pauses and the times among them."""
+    text = join_lines(paragraph.rows)
+    for part in _MARK.split(text if paragraph.is_literal else clean(without_emoji(prose(text)))):
+        if found := _AT.fullmatch(part):
+            yield _At(int(found[1] or 0) * 3600 + int(found[2]) * 60 + float(found[3]))
+        elif _MARK.fullmatch(part) and not part.lower().startswith("[at"):
             yield _pause_seconds(part, paragraph.row)
         elif is_speakable(part):
             yield from sentences(part)

@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, islice
 
 import sentencex
+
+from backend.media.reading.abbreviations import runs_on
 
 # Models drift on long inputs, and a line is also what gets retaken.
 LINE_SECONDS = 14.0
@@ -17,6 +20,8 @@ _BREAKS = (r"[.!?;:,]\s+|[；：，、—–]\s*", r"\s+", r".")
 
 def clean(text: str) -> str:
     """One line of text without the invisible characters that models stumble over."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     spaced = " ".join(unicodedata.normalize("NFC", _without_heaps(text)).split())
     joiners = "\u200c\u200d"  # part of the spelling in Persian and Hindi
     visible = (c for c in spaced if c in joiners or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
@@ -40,6 +45,7 @@ def expected_seconds(text: str) -> float:
     return sum(map(_character_seconds, text))
 
 
+@lru_cache(maxsize=4096)
 def _character_seconds(character: str) -> float:
     if character.isdigit() or character in "$€£¥%&@#+=°/":
         return 0.4
@@ -49,7 +55,13 @@ def _character_seconds(character: str) -> float:
 
 
 def sentences(text: str) -> list[str]:
-    found = (sentence.strip() for sentence in sentencex.segment("en", text))
+    joined: list[list[str]] = []
+    for sentence in map(str.strip, sentencex.segment("en", text)):
+        if joined and runs_on(joined[-1][-1], sentence):
+            joined[-1].append(sentence)
+        else:
+            joined.append([sentence])
+    found = map(" ".join, joined)
     return [line for sentence in found for line in _within_limit(sentence) if is_speakable(line)]
 
 

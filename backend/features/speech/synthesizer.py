@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+import soundfile
 from pydantic_core import to_json
 
 from backend.engine.model import Model
@@ -16,11 +17,13 @@ from backend.features.speech.request import Passage, SpeechRequest
 from backend.features.speech.result import take_name
 from backend.features.speech.sentences import expected_seconds
 from backend.features.speech.voice import Voice
+from backend.files import link, write_atomically
 from backend.jobs.work import Work
 from backend.media import mix
 from backend.media.differences import Difference
 from backend.media.transcript import join_lines
 from backend.models.roles.speech import Reference, SpeechClient, SpeechModel
+from backend.models.roles.watermark import WatermarkClient
 
 NEVER_STOPPED = "The model did not stop, so this line was cut off."
 SILENT = "The model returned silence."
@@ -72,26 +75,37 @@ class Synthesizer:
     async def record(self, passage: Passage, attempt: int = 1) -> Take:
         """A model's failure is this take's flaw, so that it costs no other line."""
         model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
+        sound, file = (
+            self._work.kept_at(model, (key, "wav")),
+            self._folder / take_name(self._numbers[passage], key),
+        )
         try:
             kept = await self._work.keep(model, key, lambda: self._make(model, passage, int(key[:8], 16)))
+            if not sound.exists():
+                await self._finish(passage, kept[1:], sound)
+                await asyncio.to_thread(write_atomically, self._work.kept_at(model, key), kept[:1])
         except Recoverable:
             raise  # the studio removes the cause and runs the job again
         except ModelError as error:
             return Take(passage, key, None, flaw=str(error))
-        was_cut, wav = kept[0], kept[1:]
-        if not (seconds := mix.wav_seconds(wav)):
+        if not (seconds := await asyncio.to_thread(_place, sound, file)):
             return Take(passage, key, None, flaw=SILENT)
-        file = self._folder / take_name(self._numbers[passage], key)
-        await asyncio.to_thread(file.write_bytes, wav)
-        return Take(passage, key, file, seconds, NEVER_STOPPED if was_cut else "")
+        return Take(passage, key, file, seconds, NEVER_STOPPED if kept[0] else "")
 
     async def _make(self, model: SpeechModel, passage: Passage, seed: int) -> bytes:
-        """A byte that says whether the model was cut off, and the tidied WAV: an edit then only copies it."""
+        """A byte that says whether the model was cut off, and the tidied WAV."""
         limit = max_seconds(passage, self._request.options.style.pace)
         wav = await self._ask(model, passage, limit, seed)
         # A model stops at its limit without saying so, and may count it in whole tokens.
         was_cut = mix.wav_seconds(wav) >= limit - model.family.token_seconds
         return bytes([was_cut]) + await asyncio.to_thread(mix.tidy_line, wav, limit, self._request.rate)
+
+    async def _finish(self, passage: Passage, wav: bytes, target: Path) -> None:
+        """As a file of its own, which every later version of a book only links to."""
+        if self._voices[passage[0].speaker].sample and mix.wav_seconds(wav):
+            async with self._work.turn(self._work.registry.watermark(), WatermarkClient) as marker:
+                wav = await marker.mark(wav)
+        await asyncio.to_thread(write_atomically, target, wav)
 
     async def _ask(self, model: SpeechModel, passage: Passage, limit: float, seed: int) -> bytes:
         if self._failures[model] >= _FAILURES_IN_A_ROW:
@@ -112,10 +126,12 @@ class Synthesizer:
         options = self._request.options
         if not options.podcast:
             (line,) = passage
-            return await speaker.speak(line.text, self._references[line.speaker], options.style, limit, seed)
+            return await speaker.speak(
+                line.spoken, self._references[line.speaker], options.style, limit, seed
+            )
         names = list(self._references)
         turns = [
-            (names.index(name), join_lines(line.text for line in lines))
+            (names.index(name), join_lines(line.spoken for line in lines))
             for name, lines in groupby(passage, key=lambda line: line.speaker)
         ]
         return await speaker.converse(turns, list(self._references.values()), options.style, limit)
@@ -125,11 +141,19 @@ class Synthesizer:
         speakers = self._voices if options.podcast else [passage[0].speaker]
         voices = [self._voices[speaker] for speaker in speakers]
         cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
-        words = [(line.speaker, line.text, line.repeat, line.retakes) for line in passage]
+        words = [(line.speaker, line.spoken, line.repeat, line.retakes) for line in passage]
         described = to_json((cast, words, options.style.chosen, self._request.rate, attempt))
         return hashlib.sha256(described).hexdigest()
 
 
+def _place(sound: Path, file: Path) -> float:
+    """Returns its length."""
+    if seconds := float(soundfile.info(sound).duration):
+        file.unlink(missing_ok=True)
+        link(sound, file)
+    return seconds
+
+
 def max_seconds(passage: Passage, pace: float) -> float:
     """Room for the slowest honest reading. A model that is asked to hurry may not."""
-    return 2 * sum(expected_seconds(line.text) for line in passage) / min(pace, 1) + 2 + len(passage)
+    return 2 * sum(expected_seconds(line.spoken) for line in passage) / min(pace, 1) + 2 + len(passage)

@@ -35,6 +35,12 @@ class Voice:
     name: str
     model: SpeechModel
     sample: Sample | None = None  # None for a stock voice
+    is_default: bool = False  # nobody chose it, so it gives way to one of the text's language
+
+    @property
+    def language(self) -> str:
+        """Of a stock voice."""
+        return "" if self.sample else self.model.name.partition("_")[0]
 
     @property
     def can(self) -> SpeechFamily:
@@ -103,7 +109,14 @@ def stock_voice(registry: Registry, name: str | None = None) -> Voice:
         raise Refused(
             f"This studio has no voice called {model.name}; choose from {', '.join(STOCK.featured)}."
         )
-    return Voice(model.name, model)
+    return Voice(model.name, model, is_default=not name)
+
+
+def stock_voices(language: str) -> list[str]:
+    """Those to cast for a language, best first."""
+    if language in ("", "en"):
+        return list(STOCK_VOICES)
+    return [voice.name for voice in STOCK.catalogue if voice.language == language]
 
 
 def cloned_voice(registry: Registry, sample: Sample, name: str = UNSAVED_NAME) -> Voice:

@@ -12,8 +12,10 @@ from backend.features.transcription.request import Transcription, transcription
 from backend.media.captions.document import read_documents
 from backend.media.captions.reader import MOST_CUES, read_captions, speaker_name
 from backend.media.captions.writers import tidy
+from backend.media.languages import LANGUAGES
 from backend.media.transcript import Segment, Transcript
 from backend.models.registry import Registry
+from backend.models.roles.chat import ChatModel
 from backend.settings import Settings
 
 _LONGEST_CUE = 2000  # characters
@@ -40,10 +42,20 @@ class Captioning:
     playable: bool
     earlier: Path | None = None  # the documents that these are edits of, which know the words' times
     gaps: tuple[str, ...] = ()  # what those lacked, which no edit makes good
+    language: str = ""  # to translate them into
+    translator: ChatModel | None = None
 
     @property
     def title(self) -> str:
-        return "Captions of " + ", ".join(draft.name for draft in self.drafts)
+        return (
+            f"{LANGUAGES[self.language]} captions of " + self._names
+            if self.language
+            else f"Captions of {self._names}"
+        )
+
+    @property
+    def _names(self) -> str:
+        return ", ".join(draft.name for draft in self.drafts)
 
     @property
     def recordings(self) -> tuple[Recording | None, ...]:
@@ -76,16 +88,37 @@ def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Capt
     others = [path for path in paths if not is_captions(path)]
     if len(files) != 1 or len(others) > 1:
         raise Refused("Captions open one file at a time; give one SRT or VTT, and at most one recording.")
-    if options.translate or options.speakers:
-        what = "translated into English" if options.translate else "given speakers"
-        raise Refused(f"{files[0].name} cannot be {what} as it opens; transcribe its recording instead.")
+    if options.speakers:
+        raise Refused(
+            f"The speakers of {files[0].name} cannot be told as it opens; transcribe its recording."
+        )
     source = recording(others[0], registry.settings, options.track, needs_sound=False) if others else None
     check_picture(source, options.on_video)
     cues = read_captions(files[0])
     duration = (source and source.seconds) or max(cue.end for cue in cues)
     transcript = Transcript(language_code(options.language), duration, cues)
     draft = Captions(files[0].stem, transcript, source, options.on_video)
-    return Captioning((draft,), style_name(options.style), options.playable)
+    request = Captioning((draft,), style_name(options.style), options.playable)
+    return translating(request, "en", registry) if options.translate else request
+
+
+def translator(registry: Registry) -> ChatModel:
+    if (model := registry.chat()).obstacle:
+        raise Refused(
+            "Translating captions needs a chat model; set QUARTET_CHAT_URL to an OpenAI-compatible server. "
+            "Without one, Whisper can still translate a recording into English."
+        )
+    return model
+
+
+def translating(request: Captioning, language: str, registry: Registry) -> Captioning:
+    if not (code := language_code(language)):
+        raise Refused("There is no language to translate into; choose one.")
+    return replace(request, language=code, translator=translator(registry))
+
+
+def translation_of(name: str, transcript: Transcript, language: str, registry: Registry) -> Captioning:
+    return translating(Captioning((Captions(name, transcript),), "", False), language, registry)
 
 
 def edited(

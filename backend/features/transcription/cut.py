@@ -9,9 +9,9 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from backend.errors import Refused, is_disk_full
-from backend.features.file_names import file_stem
 from backend.features.transcription.captioning import in_order
 from backend.features.transcription.recording import Recording
+from backend.file_names import file_stem
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import audio, cuts, levels, splice
@@ -165,7 +165,9 @@ async def _with_word_times(request: Cut, work: Work) -> Transcript:
                 audio.excerpt, recording.path, recording.media, recording.track, cue.start, cue.end
             )
             async with work.turn(work.registry.aligner(), TranscriptionClient) as aligner:
-                words = (await aligner.align(samples, cue.one_line, cue.language or request.transcript.language)).words
+                words = (
+                    await aligner.align(samples, cue.one_line, cue.language or request.transcript.language)
+                ).words
             if len(words) == len(cue.timed_words()):
                 cue = replace(
                     cue,

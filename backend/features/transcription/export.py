@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from backend.errors import Refused, is_disk_full
-from backend.features.file_names import file_stem
 from backend.features.transcription.captioning import Captions
 from backend.features.transcription.recording import Recording
+from backend.file_names import file_stem
 from backend.files import link
 from backend.jobs.job import File, Part, Result
 from backend.jobs.work import Work

@@ -6,7 +6,8 @@ from itertools import groupby
 from statistics import mean
 
 from backend.jobs.work import Work
-from backend.media.audio import SPEECH_RATE, Samples
+from backend.media.audio import Samples
+from backend.media.languages import KIN
 from backend.media.pauses import Piece
 from backend.media.transcript import Word
 from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
@@ -14,19 +15,6 @@ from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
 # Only these are told reliably. A strong accent or noise passes for one of the rest.
 _WELL_KNOWN = (
     "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv ta th tr uk vi zh"
-)
-# Whisper takes these for one another, so the one that was named, or heard first, stands.
-_KIN = (
-    "hi ur",
-    "zh yue",
-    "es gl ca",
-    "pt gl",
-    "da no nn sv",
-    "id ms jw su",
-    "cs sk",
-    "bg mk",
-    "nl af",
-    "ru be",
 )
 _SHORTEST_SECONDS = 1.2
 _TRUSTED = 0.6  # a passage whose words are this confident is in the language that they were written in
@@ -80,7 +68,7 @@ class Languages:
         if not passage.phrases or passage.end - passage.start < _SHORTEST_SECONDS:
             return None
         heard = await self.of(passage.samples, quickly=True)
-        if any({usual, heard.language} <= set(kin.split()) for kin in _KIN):
+        if any({usual, heard.language} <= set(kin.split()) for kin in KIN):
             return usual
         is_reliable = heard.language in (usual, *_WELL_KNOWN.split())
         return heard.language if is_reliable and heard.confidence >= _LIKELY else None

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from backend.errors import ModelError, Refused
-from backend.features.file_names import file_stem
 from backend.features.transcription.options import Options
 from backend.features.transcription.recording import Decoder, Recording, recording
+from backend.file_names import file_stem
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media.audio import SPEECH_RATE, Samples

@@ -63,8 +63,8 @@ Part = TypeVar("Part")
 
 
 class Decoder:
-    def __init__(self, recording: Recording, settings: Settings) -> None:
-        self.recording, self._settings = recording, settings
+    def __init__(self, recording: Recording, settings: Settings, rate: int = SPEECH_RATE) -> None:
+        self.recording, self._settings, self._rate = recording, settings, rate
         self.seconds = 0.0  # decoded so far
         self.is_cut_off = False
 
@@ -72,7 +72,7 @@ class Decoder:
     def cut_by(self, cut: Callable[[Iterable[Samples]], Iterator[Part]]) -> Iterator[AsyncIterator[Part]]:
         """Decodes only as far as the parts are asked for, so memory does not grow with length."""
         recording = self.recording
-        with audio.stream(recording.path, recording.media, recording.track) as blocks:
+        with audio.stream(recording.path, recording.media, recording.track, self._rate) as blocks:
             yield _in_thread(cut(self._counted(blocks)))
 
     def progress(self, done: float) -> tuple[str, float | None]:
@@ -84,7 +84,7 @@ class Decoder:
 
     def _counted(self, blocks: audio.Blocks) -> Iterator[Samples]:
         for block in blocks:
-            self.seconds += len(block) / SPEECH_RATE
+            self.seconds += len(block) / self._rate
             check_length(self.recording.path.name, self.seconds, self._settings)
             yield block
         # Only a WAV file's length is worked out from its size, and so cannot be missed.

@@ -16,6 +16,7 @@ from backend.features.transcription.recording import Decoder
 from backend.features.transcription.request import Transcription
 from backend.features.transcription.speakers import Likenesses, Speakers
 from backend.features.transcription.tracks import with_speech
+from backend.features.transcription.translation import translated
 from backend.jobs.job import Result
 from backend.jobs.work import Work
 from backend.media.audio import Samples
@@ -146,6 +147,10 @@ async def caption(request: Captioning, work: Work) -> Result:
     exporter.lacks(*request.gaps)
     drafts = await asyncio.to_thread(_timed, request)
     for number, draft in enumerate(drafts):
+        if request.translator:
+            transcript, note = await translated(draft.transcript, request.language, request.translator, work)
+            drafts[number] = draft = replace(draft, transcript=transcript)
+            exporter.lacks(*filter(None, [note]))
         if draft.recording:
             await exporter.prepare_player(number, draft.recording, draft.player)
         await exporter.add(number, draft)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from backend.engine.server import failure
 from backend.errors import ModelError
-from backend.features.file_names import title_stem
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Place, Progress, Timings
+from backend.file_names import title_stem
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import pictures, provenance, video

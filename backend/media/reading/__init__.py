@@ -21,7 +21,9 @@ def spoken(text: str, language: str, lexicon: Lexicon | None = None, *, keeps_si
     if not keeps_signs:
         text = _TAG.sub(" ", without_emoji(text))
     if language == "en":
-        text = _WEB.sub(_web_address, _EMAIL.sub(lambda found: f"{_spelled(found[1])} at {_spelled(found[2])}", text))
+        text = _WEB.sub(
+            _web_address, _EMAIL.sub(lambda found: f"{_spelled(found[1])} at {_spelled(found[2])}", text)
+        )
         text = numbers.in_words(abbreviations.in_full(text))
     return re.sub(r" (?=[.,!?;:](?: |$))", "", " ".join(text.split()))
 
@@ -31,7 +33,9 @@ def without_emoji(text: str) -> str:
         return text
     import emoji  # its tables take a tenth of a second
 
-    return emoji.replace_emoji(text, lambda found, _: found[0] if found[0] in "©®" or found[0].isdigit() else " ")
+    return emoji.replace_emoji(
+        text, lambda found, _: found[0] if found[0] in "©®" or found[0].isdigit() else " "
+    )
 
 
 def _web_address(found: re.Match[str]) -> str:

@@ -13,20 +13,26 @@ def _table(text: str) -> dict[str, str]:
 
 
 _TITLES = _table(
-    "Mr=Mister, Mrs=Missus, Ms=Miz, Dr=Doctor, Prof=Professor, St=Saint, Mt=Mount, Ft=Fort, Gen=General, Gov=Governor,"
-    "Sen=Senator, Rep=Representative, Rev=Reverend, Capt=Captain, Lt=Lieutenant, Col=Colonel, Sgt=Sergeant, Pres=President"
+    "Mr=Mister, Mrs=Missus, Ms=Miz, Dr=Doctor, Prof=Professor, St=Saint, Mt=Mount, Ft=Fort, Gen=General,"
+    "Gov=Governor, Sen=Senator, Rep=Representative, Rev=Reverend, Capt=Captain, Lt=Lieutenant,"
+    "Col=Colonel, Sgt=Sergeant, Pres=President"
 )
-_STREETS = _table("St=Street, Dr=Drive, Ave=Avenue, Rd=Road, Blvd=Boulevard, Ln=Lane, Sq=Square, Ct=Court, Pl=Place")
+_STREETS = _table(
+    "St=Street, Dr=Drive, Ave=Avenue, Rd=Road, Blvd=Boulevard, Ln=Lane, Sq=Square, Ct=Court, Pl=Place"
+)
 _BEFORE_A_NUMBER = _table(
-    "no=number, nos=numbers, vol=volume, ch=chapter, chap=chapter, fig=figure, p=page, pp=pages, sec=section, apt=apartment,"
-    "ste=suite, rm=room, ext=extension, tel=telephone, est=established, c=circa, ca=circa, hwy=highway, ver=version, ep=episode"
+    "no=number, nos=numbers, vol=volume, ch=chapter, chap=chapter, fig=figure, p=page, pp=pages,"
+    "sec=section, apt=apartment, ste=suite, rm=room, ext=extension, tel=telephone, est=established,"
+    "c=circa, ca=circa, hwy=highway, ver=version, ep=episode"
 )
 _ANYWHERE = _table(
-    "e.g.=for example, i.e.=that is, etc.=et cetera, etc=et cetera, vs.=versus, vs=versus, approx.=approximately, Jr.=Junior,"
-    "Sr.=Senior, Inc.=Incorporated, Ltd.=Limited, Corp.=Corporation, Co.=Company, Bros.=Brothers, dept.=department, cf.=compare,"
-    "Dept.=Department, govt.=government, misc.=miscellaneous, incl.=including, avg.=average, et al.=and others, w/o=without,"
-    "w/=with, and/or=and or, a.k.a.=also known as, aka=also known as, Ph.D.=P H D, PhD=P H D, E.g.=For example, 24/7=twenty-four seven,"
-    "N/A=not applicable, n/a=not applicable, C++=C plus plus, C#=C sharp, WWI=World War One, WWII=World War Two"
+    "e.g.=for example, i.e.=that is, etc.=et cetera, etc=et cetera, vs.=versus, vs=versus,"
+    "approx.=approximately, Jr.=Junior, Sr.=Senior, Inc.=Incorporated, Ltd.=Limited, Corp.=Corporation,"
+    "Co.=Company, Bros.=Brothers, dept.=department, cf.=compare, Dept.=Department, govt.=government,"
+    "misc.=miscellaneous, incl.=including, avg.=average, et al.=and others, w/o=without, w/=with,"
+    "and/or=and or, a.k.a.=also known as, aka=also known as, Ph.D.=P H D, PhD=P H D, E.g.=For example,"
+    "24/7=twenty-four seven, N/A=not applicable, n/a=not applicable, C++=C plus plus, C#=C sharp,"
+    "WWI=World War One, WWII=World War Two"
 )
 _SHORT_NAMES = {name[:3]: name for name in (*MONTHS, *_DAYS) if name != "May"} | _table(
     "Sept=September, Tues=Tuesday, Thur=Thursday, Thurs=Thursday"
@@ -48,11 +54,16 @@ def _among(names: dict[str, str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
 
-_STREET = re.compile(rf"\b((?:[A-Z]\w{{1,30}}|\d{{1,3}}(?:st|nd|rd|th)) )({_among(_STREETS)})\b(\.?)( [A-Z])?")
+_STREET = re.compile(
+    rf"\b((?:[A-Z]\w{{1,30}}|\d{{1,3}}(?:st|nd|rd|th)) )({_among(_STREETS)})\b(\.?)( [A-Z])?"
+)
 _TITLE = re.compile(rf"\b({_among(_TITLES)})(?:\.|(?<=Mr|Ms|Dr|St)|(?<=Mrs)) (?=[A-Z]|and )")
 _NUMBERED = re.compile(rf"(?<![\w.])(?<!\d )({_among(_BEFORE_A_NUMBER)})\. ?(?=\d|[IVX]{{2}})", re.IGNORECASE)
 _PLAIN = re.compile(rf"(?<![\w./])({_among(_ANYWHERE)})(?:(?<=/)|(?![\w/]))")
-_DATED = re.compile(rf"(\d{{1,2}}(?:st|nd|rd|th)? |[a-z]{{3}}\.?[-–]|)\b({_among(_SHORT_NAMES)})\b(\.?)(,? (?:\d|{_among(_SHORT_NAMES)})|[-–][A-Z]|)")
+_SHORT_NAME = _among(_SHORT_NAMES)
+_DATED = re.compile(rf"(\d(?:st|nd|rd|th)? |)\b({_SHORT_NAME})\b(\.?)(?=(,? (?:\d|{_SHORT_NAME})|))")
+_DATE_RANGE = re.compile(rf"\b({_SHORT_NAME})\.?[-–]({_SHORT_NAME})\b")
+_BEFORE_ITS_NUMBER = re.compile(rf"\b(?:{_SHORT_NAME}|(?!no\.)(?i:{_among(_BEFORE_A_NUMBER)}))\.$")
 _INITIALS = re.compile(r"(?<![\w.])(?:[A-Z]\.){2,6}")
 _NUMERAL = re.compile(rf"\b([A-Z]\w{{1,30}}|(?i:{_COUNTED})) ({_ROMAN})(?=(.{{0,3}}))")
 
@@ -63,6 +74,7 @@ def in_full(text: str) -> str:
     text = _TITLE.sub(lambda found: f"{_TITLES[found[1]]} ", text)
     text = _NUMBERED.sub(lambda found: f"{_BEFORE_A_NUMBER[found[1].lower()]} ", text)
     text = _PLAIN.sub(lambda found: _ANYWHERE[found[1]] + " " * found[1].endswith("/"), text)
+    text = _DATE_RANGE.sub(lambda found: f"{_SHORT_NAMES[found[1]]} to {_SHORT_NAMES[found[2]]}", text)
     text = _INITIALS.sub(lambda found: " ".join(found[0][::2]), _DATED.sub(_dated, text))
     text = _NUMERAL.sub(_numeral, text)
     if re.fullmatch(rf"{_ROMAN}\.?", text) and len(text.rstrip(".")) > 1:  # a chapter's number, by itself
@@ -70,10 +82,17 @@ def in_full(text: str) -> str:
     return text if text.endswith(".") else text + stop
 
 
+def runs_on(text: str, following: str) -> bool:
+    """Whether the dot between the two is that of "Sept. 9" or "Fig. 3", and ends no sentence."""
+    return following[:1].isdigit() and bool(_BEFORE_ITS_NUMBER.search(text[-8:]))
+
+
 def _street(found: re.Match[str]) -> str:
-    """"Baker St." is a street, but "Ask Dr. Lee" has a title."""
+    """ "Baker St." is a street, but "Ask Dr. Lee" has a title."""
     name, short, _, name_after = found.groups()
-    has_number = name[0].isdigit() or re.search(r"\d[A-Z]? (?:\w+ )?$", found.string[max(0, found.start() - 20) : found.start()])
+    has_number = name[0].isdigit() or re.search(
+        r"\d[A-Z]? (?:\w+ )?$", found.string[max(0, found.start() - 20) : found.start()]
+    )
     is_title = name_after and short in _TITLES and not has_number
     return found[0] if is_title else f"{name}{_STREETS[short]}{name_after or ''}"
 
@@ -83,7 +102,7 @@ def _dated(found: re.Match[str]) -> str:
     before, short, dot, after = found.groups()
     is_word = short in ("Jan", "Mar", "Sun", "Sat", "Wed")
     is_date = before or after or (dot and not is_word)
-    return f"{before}{_SHORT_NAMES[short]}{after}".replace("day-", "day to ").replace("day–", "day to ") if is_date else found[0]
+    return before + _SHORT_NAMES[short] if is_date else found[0]
 
 
 def _numeral(found: re.Match[str]) -> str:
@@ -104,4 +123,6 @@ def _numeral(found: re.Match[str]) -> str:
 
 def _value(numeral: str) -> int:
     values = [_VALUES[letter] for letter in numeral]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+    return sum(
+        -value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True)
+    )

@@ -52,7 +52,7 @@ class Lexicon:
 
     def applied(self, text: str) -> str:
         """The longest entry wins, and what it says is not looked up again."""
-        tokens, parts, done = list(_TOKEN.finditer(text)) if self.entries else [], [], 0
+        tokens, parts, done = list(_TOKEN.finditer(text)) if self.entries else [], list[str](), 0
         for n, token in enumerate(tokens):
             for count in self._lengths.get(token[0].casefold(), ()) if token.start() >= done else ():
                 words = tuple(each[0].replace("’", "'") for each in tokens[n : n + count])

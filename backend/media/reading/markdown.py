@@ -11,7 +11,9 @@ _MARKS = re.compile(r"(?:> ?)*+(?:(#{1,6}) |(?:[-*+•]|(\d{1,3}[.)])) (?:\[[ xX
 _FENCE = re.compile(r"(```|~~~)[^`]*")
 _SILENT = re.compile(r"\[[^\]^]{1,100}\]: \S+(?: \".*\")?|<!--.*-->")  # a link's address, or a comment
 _FOOTNOTE = re.compile(r"\[\^\w{1,20}\]:?")
-_CHAPTER = re.compile(r"(?:chapter|part|book) [\w-]{1,20}(?:[.:]| ?[.:–—-] [^.!?]{1,70})?|prologue|epilogue", re.I)
+_CHAPTER = re.compile(
+    r"(?:chapter|part|book) [\w-]{1,20}(?:[.:]| ?[.:–—-] [^.!?]{1,70})?|prologue|epilogue", re.I
+)
 _LONGEST_MARKED_UP = 20_000  # characters in one paragraph
 
 
@@ -25,12 +27,15 @@ class Row:
 def rows_of(lines: Sequence[str]) -> list[Row]:
     """One for each. Code, rules and front matter come back empty."""
     rows, fence, closed = [], "", sum(bool(_FENCE.fullmatch(line)) for line in lines) // 2 * 2
+    is_list = sum(bool(re.match(r"\d{1,3}[.)] ", line)) for line in lines) > 1  # else it may be a sentence
     front = _front_matter_length(lines)
     for n, line in enumerate(lines):
         if closed and (found := _FENCE.fullmatch(line)):
             fence, closed, line = "" if fence else found[1], closed - 1, ""
         above, below = lines[n - 1] if n else "", lines[n + 1] if n + 1 < len(lines) else ""
-        rows.append(Row("") if fence or n < front or _SILENT.fullmatch(line) else _row(line, above, below))
+        rows.append(
+            Row("") if fence or n < front or _SILENT.fullmatch(line) else _row(line, above, below, is_list)
+        )
     return rows
 
 
@@ -59,12 +64,16 @@ def escaped(text: str) -> str:
     return re.sub(r"^[#>|+-]", r"\\\g<0>", text)
 
 
-def _row(line: str, above: str, below: str) -> Row:
+def _row(line: str, above: str, below: str, is_list: bool) -> Row:
     marks = _MARKS.match(line)
     assert marks  # it matches nothing at all, too
+    if marks[2] and not is_list:
+        return Row(line)
     text = line[marks.end() :]
     if marks[1]:
-        return Row(text.rstrip("#").rstrip() if text.rstrip("#").endswith(" ") else text, marks[0], len(marks[1]))
+        return Row(
+            text.rstrip("#").rstrip() if text.rstrip("#").endswith(" ") else text, marks[0], len(marks[1])
+        )
     if line.startswith("|") and line.endswith("|"):
         return Row(", ".join(_cells(line)), "- ")
     if line and not above and not marks[0]:

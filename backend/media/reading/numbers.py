@@ -24,23 +24,81 @@ _SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "tn
 _SCALE = r"(?: ?(thousand|[mb]illion|trillion)\b|([kKmMB]|bn|tn)\b)?"
 _UNITS = {
     short: name
-    for pair in (
-        "mm:millimeter,cm:centimeter,m:meter,km:kilometer,in.:inch,ft:foot,yd:yard,mi:mile,mg:milligram,g:gram,kg:kilogram,"
-        "lb lbs:pound,oz:ounce,fl\xa0oz:fluid ounce,ml mL:milliliter,L:liter,gal:gallon,tsp:teaspoon,tbsp:tablespoon,"
-        "ms:millisecond,sec secs:second,min mins:minute,h hr hrs:hour,wk wks:week,mo mos:month,yr yrs:year,"
-        "mph:mile per hour,km/h kph:kilometer per hour,m/s:meter per second,m² sq\xa0m:square meter,km²:square kilometer,"
-        "ft² sq\xa0ft:square foot,m³:cubic meter,kB KB:kilobyte,MB:megabyte,GB:gigabyte,TB:terabyte,Mbps:megabit per second,"
-        "Gbps:gigabit per second,Hz:hertz,kHz:kilohertz,MHz:megahertz,GHz:gigahertz,W:watt,kW:kilowatt,MW:megawatt,"
-        "kWh:kilowatt hour,V:volt,mAh:milliamp hour,dB:decibel,kcal:kilocalorie,px:pixel,fps:frame per second,"
-        "°C ℃:degree Celsius,°F ℉:degree Fahrenheit,°:degree,%:percent,¢:cent"
-    ).split(",")
+    for pair in [
+        "mm:millimeter",
+        "cm:centimeter",
+        "m:meter",
+        "km:kilometer",
+        "in.:inch",
+        "ft:foot",
+        "yd:yard",
+        "mi:mile",
+        "mg:milligram",
+        "g:gram",
+        "kg:kilogram",
+        "lb lbs:pound",
+        "oz:ounce",
+        "fl\xa0oz:fluid ounce",
+        "ml mL:milliliter",
+        "L:liter",
+        "gal:gallon",
+        "tsp:teaspoon",
+        "tbsp:tablespoon",
+        "ms:millisecond",
+        "sec secs:second",
+        "min mins:minute",
+        "h hr hrs:hour",
+        "wk wks:week",
+        "mo mos:month",
+        "yr yrs:year",
+        "mph:mile per hour",
+        "km/h kph:kilometer per hour",
+        "m/s:meter per second",
+        "m² sq\xa0m:square meter",
+        "km²:square kilometer",
+        "ft² sq\xa0ft:square foot",
+        "m³:cubic meter",
+        "kB KB:kilobyte",
+        "MB:megabyte",
+        "GB:gigabyte",
+        "TB:terabyte",
+        "Mbps:megabit per second",
+        "Gbps:gigabit per second",
+        "Hz:hertz",
+        "kHz:kilohertz",
+        "MHz:megahertz",
+        "GHz:gigahertz",
+        "W:watt",
+        "kW:kilowatt",
+        "MW:megawatt",
+        "kWh:kilowatt hour",
+        "V:volt",
+        "mAh:milliamp hour",
+        "dB:decibel",
+        "kcal:kilocalorie",
+        "px:pixel",
+        "fps:frame per second",
+        "°C ℃:degree Celsius",
+        "°F ℉:degree Fahrenheit",
+        "°:degree",
+        "%:percent",
+        "¢:cent",
+    ]
     for shorts, name in [pair.split(":")]
     for short in (each.replace("\xa0", " ") for each in shorts.split(" "))
 }
 _UNIT = "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True)))
 _PLURALS = {"foot": "feet", "inch": "inches", "percent": "percent"}
 _FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅛": "1/8"}
-_SIGNS = {"&": "and", "+": "plus", "=": "equals", "×": "times", "÷": "divided by", "±": "plus or minus", "@": "at"}
+_SIGNS = {
+    "&": "and",
+    "+": "plus",
+    "=": "equals",
+    "×": "times",
+    "÷": "divided by",
+    "±": "plus or minus",
+    "@": "at",
+}
 _SIGNS |= {"©": "copyright", "§": "section", "→": "to", "®": "", "≈": "about"}
 _COUNTS = re.compile(r" (?!was|is|has|as|its|his|this)(?:[a-z]{2,}s|people|men|women|feet|children)\b")
 _RULES: list[tuple[re.Pattern[str], Rule]] = []
@@ -86,9 +144,17 @@ def _rule(pattern: str) -> Callable[[Rule], Rule]:
     return add
 
 
-@_rule(r"(?<![\w-])(?:\+(\d{1,3})[ -])?(?:\((\d{3})\) ?|(?:(1)-)?(\d{3})[-. ])(\d{3})[-. ](\d{4})\b|\b(555)-(\d{4})\b")
+@_rule(
+    r"(?<![\w-])(?:\+(\d{1,3})[ -])?(?:\((\d{3})\) ?|(?:(1)-)?(\d{3})[-. ])(\d{3})[-. ](\d{4})\b"
+    r"|\b(555)-(\d{4})\b"
+)
 def _telephone(found: re.Match[str]) -> str:
     return "plus " * bool(found[1]) + ", ".join(map(_digits, filter(None, found.groups())))
+
+
+@_rule(r"(?<![\d.,])(?:(?<=€)|(?=[\d.]{1,15},\d\d ?€))(\d{1,3}(?:\.\d{3}){0,3}),(\d\d)\b")
+def _decimal_comma(found: re.Match[str]) -> str:
+    return f"{found[1].replace('.', ',')}.{found[2]}"
 
 
 @_rule(rf"\b([12]\d{{3}})-(0[1-9]|1[0-2])-({_DAY})\b")
@@ -120,20 +186,35 @@ def _range(found: re.Match[str]) -> str:
     return f"{found[1]} to "
 
 
-@_rule(r"(?<![\w:.])([01]?\d|2[0-3])(?::([0-5]\d)(?![:\d])|(?= ?[AaPp]\.?[Mm]\b))(?: ?([AaPp])(?:\.[Mm]\.|\.?[Mm]\b))?")
+@_rule(
+    r"(?<![\w:.])([01]?\d|2[0-3])(?::([0-5]\d)(?![:\d])|(?= ?[AaPp]\.?[Mm]\b))"
+    r"(?: ?([AaPp])(?:\.[Mm]\.|\.?[Mm]\b))?"
+)
 def _time(found: re.Match[str]) -> str:
     hour, minute, half = int(found[1]), int(found[2] or 0), f" {found[3].upper()} M" if found[3] else ""
-    minutes = f" {'oh ' * (minute < 10)}{_plain(minute)}" if minute else "" if half else " hundred" if hour > 12 else " o'clock"
+    minutes = (
+        f" {'oh ' * (minute < 10)}{_plain(minute)}"
+        if minute
+        else ""
+        if half
+        else " hundred"
+        if hour > 12
+        else " o'clock"
+    )
     return _plain(hour) + minutes + half
 
 
-@_rule(rf"(?<![\w)])[-−](?=[$£€]?\.?\d)|([~#<>≤≥]) ?(?=[$£€]?\d)|(?<=\d) ?([x*]) ?(?=\d)|(?<=\d)(x)\b")
+@_rule(r"(?<![\w)])[-−](?=[$£€]?\.?\d)|([~#<>≤≥]) ?(?=[$£€]?\d)|(?<=\d) ?([x*]) ?(?=\d)|(?<=\d)(x)\b")
 def _sign(found: re.Match[str]) -> str:
     words = {"~": "about", "#": "number", "<": "less than", ">": "more than", "≤": "at most", "≥": "at least"}
-    return f" {words[found[1]] if found[1] else 'by' if found[2] == 'x' else 'times' if found.lastindex else 'minus'} "
+    other = "by" if found[2] == "x" else "times" if found.lastindex else "minus"
+    return f" {words[found[1]] if found[1] else other} "
 
 
-@_rule(rf"({_CURRENCY}) ?(\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d++)(?:\.(\d++))?{_SCALE}(?:/(mo|yr|hr|month|year|hour|day|week|night|kg|lb)\b)?")
+@_rule(
+    rf"({_CURRENCY}) ?(\d{{1,3}}(?:,\d{{3}}){{1,5}}|\d++)(?:\.(\d++))?{_SCALE}"
+    r"(?:/(mo|yr|hr|month|year|hour|day|week|night|kg|lb)\b)?"
+)
 def _money(found: re.Match[str]) -> str:
     sign, whole, decimals, scale, short, per = found.groups(default="")
     one, many, hundredth, hundredths = _CURRENCIES[sign]
@@ -151,7 +232,10 @@ def _money_after(found: re.Match[str]) -> str:
     return in_words(found[4] + found[0].removesuffix(found[4]).strip())
 
 
-@_rule(rf"(?<![\w/.])(?:(\d{{1,4}}) ?)??(?:(?<!\d)([1-9])/([2-9]|1[026]|100)(?![\d/])|([{''.join(_FRACTIONS)}]))(?: ({_UNIT})\b)?")
+@_rule(
+    rf"(?<![\w/.])(?:(\d{{1,4}}) ?)??(?:(?<!\d)([1-9])/([2-9]|1[026]|100)(?![\d/])"
+    rf"|([{''.join(_FRACTIONS)}]))(?: ({_UNIT})\b)?"
+)
 def _fraction(found: re.Match[str]) -> str:
     top, bottom = map(int, (_FRACTIONS.get(found[4]) or f"{found[2]}/{found[3]}").split("/"))
     if top >= bottom:
@@ -173,7 +257,8 @@ def _measure(found: re.Match[str]) -> str:
     article, number, gap, unit, after = found.groups(default="")
     if unit == "in." and not after:  # "She came 3 in."
         return found[0]
-    return f"{article}{cardinal(number)} {_unit(unit, number == '1' or gap == '-' or bool(article and after))}{after}"
+    is_one = number == "1" or gap == "-" or bool(article and after)
+    return f"{article}{cardinal(number)} {_unit(unit, is_one)}{after}"
 
 
 def _unit(short: str, is_one: bool) -> str:
@@ -219,5 +304,8 @@ def _ratio(found: re.Match[str]) -> str:
 
 @_rule(rf"{_NUMBER}|\d++")
 def _any(found: re.Match[str]) -> str:
-    before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() : found.end() + 1]
+    before, after = (
+        found.string[found.start() - 1 : found.start()],
+        found.string[found.end() : found.end() + 1],
+    )
     return " " * before.isalpha() + cardinal(found[0]) + " " * after.isalpha()

@@ -1,8 +1,10 @@
 """Piper: stock voices, always on the CPU."""
 
+import csv
 import re
+from pathlib import Path
 
-from backend.models.roles.speech import PACES, StockFamily
+from backend.models.roles.speech import PACES, StockFamily, StockVoice
 
 _NAME = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(?:x_low|low|medium|high)")
 
@@ -18,6 +20,13 @@ def _files_of(name: str) -> tuple[str, ...]:
     return f"{stem}.onnx", f"{stem}.onnx.json"
 
 
+def _catalogue() -> tuple[StockVoice, ...]:
+    """From the repository's voices.json and each voice's card. A language's best come first."""
+    with Path(__file__).with_name("voices.csv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file)
+        return tuple(StockVoice(**row | {"megabytes": int(row["megabytes"])}) for row in rows)  # type: ignore[arg-type]
+
+
 FAMILY = StockFamily(
     label="Piper",
     roles=("voice",),
@@ -29,6 +38,7 @@ FAMILY = StockFamily(
         "en_GB-cori-high": "Cori · British English",
     },
     repo="rhasspy/piper-voices",
+    catalogue=_catalogue(),
     spelled=_spelled,
     files_of=_files_of,
     memory_gib=0.6,

@@ -12,7 +12,6 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 from backend.engine.model import Model
 from backend.engine.runner import Call, Handlers, serve
 from backend.media.audio import wav_bytes
-from backend.models.piper.amounts import spell_amounts
 from backend.models.piper.noise import SeededSession, seed_noise
 from backend.models.piper.vocoder import with_fast_vocoder
 
@@ -24,7 +23,6 @@ def load(folder: Path, model: Model) -> Handlers:
 
     def speak(call: Call) -> bytes:
         text = re.sub(r"\[(?=\[)", "", call.fields["input"])  # [[...]] would be read as phonemes
-        text = spell_amounts(text) if model.name.startswith("en_") else text
         pace = SynthesisConfig(length_scale=config.length_scale / call.fields["speed"])
         seed_noise(call.fields["seed"])
         sentences = [np.zeros(0, dtype=np.float32)]

@@ -12,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from backend.engine.model import Family, Model
 from backend.engine.server import Server
+from backend.errors import OffSchema
 from backend.media.audio import SPEECH_RATE, Samples, wav_bytes
 from backend.models.roles import BY_NAME
 from backend.models.roles.transcription import TranscriberFamily
@@ -83,7 +84,9 @@ class ChatClient:
         try:
             return schema.model_validate_json(response.json()["choices"][0]["message"]["content"])
         except (ValueError, LookupError, TypeError) as error:
-            raise self._server.error("its answer was cut off, or did not follow the schema") from error
+            raise OffSchema(
+                str(self._server.error("its answer was cut off, or did not follow the schema"))
+            ) from error
 
     async def context_length(self) -> int:
         """In tokens. A small card gives a model less than its full context."""

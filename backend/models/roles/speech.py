@@ -107,14 +107,28 @@ class SpeechFamily(Family):
     gate: Callable[[str], str | None] | None = None  # what the host must do before a checkpoint downloads
 
 
+@dataclass(frozen=True)
+class StockVoice:
+    name: str
+    label: str
+    language: str  # its code
+    megabytes: int
+    licence: str  # of its recordings; empty where its card names none plainly
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StockFamily(SpeechFamily):
     """Each voice is a checkpoint, and all share a repository."""
 
     featured: Mapping[str, str]  # those that the page lists, with their labels
+    catalogue: tuple[StockVoice, ...]
     repo: str
     spelled: Callable[[str], str | None]  # a name in the family's own case, if it has the form of one
     files_of: Callable[[str], tuple[str, ...]]
+
+    def card_of(self, name: str) -> str:
+        """The address of a voice's model card, which has the last word on its licence."""
+        return f"https://huggingface.co/{self.repo}/blob/main/{self.files_of(name)[0].rpartition('/')[0]}/MODEL_CARD"
 
 
 SpeechModel = Annotated[Model[SpeechFamily], BY_NAME]

@@ -86,9 +86,7 @@ class TranscriptionClient:
         """Only the language. For a family that times words."""
         return await self._send("languages", samples, {"quickly": "yes" * quickly})
 
-    async def align(
-        self, samples: Samples, text: str, language: str, *, translated: bool = False
-    ) -> Heard:
+    async def align(self, samples: Samples, text: str, language: str, *, translated: bool = False) -> Heard:
         """Times the words of a text that another model heard. For a family that times words."""
         fields = {"text": text, "language": language, "task": "translate" if translated else "transcribe"}
         return await self._send("alignments", samples, fields)

@@ -59,7 +59,9 @@ class Whisper:
             encoded = self._encode(samples, window)
             chances = self._languages(encoded)
         language = language or next(iter(chances))
-        return Clip(encoded, len(samples), language, chances.get(language, 1), self._tokenizer(language, task))
+        return Clip(
+            encoded, len(samples), language, chances.get(language, 1), self._tokenizer(language, task)
+        )
 
     def identify(self, samples: Samples, quickly: bool) -> tuple[str, float]:
         """The language and its chance. Without the window's padding, 4 s cost a tenth as much."""

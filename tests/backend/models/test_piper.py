@@ -1,4 +1,4 @@
-"""What Quartet changes about Piper: its speed, its noise, and how it reads money."""
+"""What Quartet changes about Piper: its speed and its noise."""
 
 import numpy as np
 import onnx
@@ -7,7 +7,6 @@ import onnxruntime
 import pytest
 
 from backend.engine import weights
-from backend.models.piper.amounts import spell_amounts
 from backend.models.piper.noise import SeededSession, seed_noise
 from backend.models.piper.vocoder import with_fast_vocoder
 from tests.support.speech import CPU
@@ -42,17 +41,3 @@ def test_seeded_noise_is_normal_in_any_shape_and_follows_its_seed():
     assert noise(1).shape == (192, 1000)
     assert (noise(1).mean(), noise(1).std()) == pytest.approx((0, 1), abs=0.02)
     assert np.array_equal(noise(1), noise(1)) and not np.array_equal(noise(1), noise(2))
-
-
-@pytest.mark.parametrize(
-    ("written", "said"),
-    [
-        ("It costs $12.", "It costs 12 dollars."),
-        ("$1,204.50, or £1", "1,204 dollars and 50 cents, or 1 pound"),
-        ("£0.01 and €3.00", "1 penny and 3 euros"),
-        ("$2.25 million", "2.25 million dollars"),
-        ("$5k, €1.204,50 and $HOME", "$5k, €1.204,50 and $HOME"),
-    ],
-)
-def test_an_amount_comes_before_its_currency(written, said):
-    assert spell_amounts(written) == said

@@ -3,13 +3,13 @@
 import openai
 import pytest
 from openai.types.audio import TranscriptionDiarized
-from tests.support.program import data_url
 
 from backend.engine import weights
 from backend.engine.model import Model
 from backend.media.captions.reader import read_captions
 from backend.models import whisper
 from benchmarks.recorded_speech import plain_words
+from tests.support.program import data_url
 from tests.support.transcription import TINY, made
 
 

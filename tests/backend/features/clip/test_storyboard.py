@@ -124,3 +124,8 @@ def test_the_first_photo_sets_the_shape_unless_one_is_chosen(photo, format, size
 def test_refusals_name_the_shot_and_the_cause(panels, options, message):
     with pytest.raises(Refused, match=message):
         request_for(panels, **options)
+
+
+def test_a_line_that_is_only_a_pause_is_a_silent_shot():
+    lines = ["One.", "Two.", "Three. And more.", "[pause 2s]"]
+    assert [panel.words for panel in lay_out("\n".join(lines), [Panel()] * 4)] == lines

@@ -84,7 +84,12 @@ def test_no_shot_is_stretched_and_the_captions_are_clear_of_the_edges(studio, fi
         assert provenance.read(path).label == "AI-generated"
     cut = round(stills[1].start * FPS)
     # The padded photo is a band across the middle; its blurred copy around it is red too.
-    shown = [without.frames[0], without.frames[cut - 1], without.frames[cut][146:196], without.frames[-1][146:196]]
+    shown = [
+        without.frames[0],
+        without.frames[cut - 1],
+        without.frames[cut][146:196],
+        without.frames[-1][146:196],
+    ]
     extents = [red_extent(each) for each in shown]
     assert all(abs(width - height) <= 3 for width, height in extents), extents
     assert extents[1][0] > 2 * extents[2][0]  # the cut is on its frame

@@ -5,11 +5,11 @@ import os
 import pytest
 
 from backend.errors import Refused
-from backend.features.file_names import file_stem
 from backend.features.transcription.captioning import from_files
 from backend.features.transcription.options import Options, language_code
 from backend.features.transcription.question import can_ask, question
 from backend.features.transcription.recording import Decoder
+from backend.file_names import file_stem
 from backend.media import ffmpeg
 from backend.models import voxtral, whisper
 from backend.models.registry import Registry

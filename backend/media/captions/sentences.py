@@ -1,0 +1,77 @@
+"""Cues regrouped as whole sentences, which is how they are translated and spoken."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from backend.media.transcript import Segment, Word, ends_sentence, join_words
+
+_LABEL = re.compile(r"(?:- )?([^\W\d_][\w.'’-]{0,30}(?: [^\Wa-z][\w.'’-]{0,30}){0,2}): (?=\S)")
+_SOUND = re.compile(r"\[[^\[\]]*\]|^\([^()]*\)$|[♪♫]|^- ", re.MULTILINE)
+_LONG_PAUSE, _LONGEST = 1.5, 12  # seconds
+
+
+@dataclass(frozen=True)
+class Sentence:
+    words: tuple[Word, ...]
+    cues: tuple[int, ...]  # the place of each word's
+    start: float
+    speaker: str
+
+    @property
+    def text(self) -> str:
+        return join_words(self.words)
+
+
+def with_speakers(cues: Sequence[Segment]) -> list[Segment]:
+    """An SRT names a speaker only in its text, where their turn begins."""
+    labels = [_LABEL.match(cue.text) for cue in cues]
+    if any(cue.speaker for cue in cues) or not (cues and labels[0]):
+        return list(cues)
+    named, speaker = [], ""
+    for cue, label in zip(cues, labels, strict=True):
+        speaker = label[1] if label else speaker
+        named.append(replace(cue, text=cue.text[label.end() :], words=()) if label else cue)
+        named[-1] = replace(named[-1], speaker=speaker)
+    return named
+
+
+def only_speech(cues: Sequence[Segment]) -> list[Segment]:
+    """Without "[music]" and its like."""
+    return [
+        replace(cue, text=_SOUND.sub("", cue.text), words=()) if _SOUND.search(cue.text) else cue
+        for cue in cues
+    ]
+
+
+def sentences_in(cues: Sequence[Segment]) -> list[Sentence]:
+    """One that opens its cue starts with it."""
+    found: list[tuple[list[Word], list[int], float]] = []
+    for place, cue in enumerate(cues):
+        for n, word in enumerate(cue.timed_words()):
+            words, places, start = found[-1] if found else ([], [], 0)
+            if (
+                not words
+                or ends_sentence(words[-1].text)
+                or (not n and _starts_anew(cues[places[-1]], cue, start))
+            ):
+                found.append(([], [], word.start if n else cue.start))
+            found[-1][0].append(
+                word if n else replace(word, joined=not word.text.isascii() and len(word.text) < 3)
+            )
+            found[-1][1].append(place)
+    return [
+        Sentence(tuple(words), tuple(places), start, cues[places[0]].speaker)
+        for words, places, start in found
+    ]
+
+
+def _starts_anew(before: Segment, cue: Segment, began: float) -> bool:
+    """Many captions have no full stops."""
+    is_capital = (
+        before.text.rstrip()[-1:].isalnum()
+        and re.match(r"(?!I\b)[^\W\d_]", cue.text)
+        and cue.text[0].isupper()
+    )
+    is_long = cue.start - before.end > _LONG_PAUSE or cue.end - began > _LONGEST
+    return bool(is_capital) or is_long or cue.speaker != before.speaker

@@ -1,0 +1,67 @@
+"""How many sentences become the words that a person would say, and which stock voice says them best."""
+
+import argparse
+import re
+import tempfile
+from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
+
+from backend.features.speech.request import Options, speech_request
+from backend.features.speech.voice import STOCK_VOICES, stock_voice
+from backend.features.transcription.options import Options as Hearing
+from backend.features.transcription.request import transcription
+from backend.media.reading import spoken
+from backend.media.spoken_words import spoken_words
+from backend.models.registry import Registry
+from backend.settings import Settings
+from backend.studio import LOCAL, Studio
+
+_ROWS = Path(__file__).with_name("reading_sentences.txt").read_text(encoding="utf-8").splitlines()[1:]
+SENTENCES = dict(row.split(" => ") for row in _ROWS)
+
+
+def said(written: str, registry: Registry) -> str:
+    return " ".join(line.spoken for line in speech_request(registry, written).lines)
+
+
+def is_right(written: str, registry: Registry) -> bool:
+    """Case, punctuation and "and" aside. A digit or a sign that is left is wrong."""
+    wanted = SENTENCES[written].replace("{", "(?:").replace("}", ")").replace(" and ", " ")
+    words = re.sub(r"[-.,:;!?]", " ", said(written, registry).lower()).split()
+    return bool(re.fullmatch(wanted, " ".join(word for word in words if word != "and")))
+
+
+def word_errors(studio: Studio, voice: str, text: str) -> float:
+    request = speech_request(
+        studio.registry, text, stock_voice(studio.registry, voice), options=Options(check=False)
+    )
+    job = studio.wait(studio.submit(request, LOCAL).id, LOCAL)
+    hearing = transcription(
+        [studio.file(job.id, "speech.wav", LOCAL)], Hearing(language="en"), studio.registry
+    )
+    heard = studio.wait(studio.submit(hearing, LOCAL).id, LOCAL).result.text
+    ours, theirs = (
+        [word.sound for word in spoken_words(each)]
+        for each in (" ".join(line.spoken for line in request.lines), spoken(heard, "en"))
+    )
+    return Levenshtein.distance(ours, theirs) / len(ours)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--voices", action="store_true", help="also have Whisper hear each featured voice")
+    given, registry = parser.parse_args(), Registry(Settings(), has_vllm=False)
+    wrong = [written for written in SENTENCES if not is_right(written, registry)]
+    for written in wrong:
+        print(f"{written} -> {said(written, registry)}")
+    print(f"Read right: {len(SENTENCES) - len(wrong)} of {len(SENTENCES)}")
+    if given.voices:
+        text = "\n\n".join(list(SENTENCES)[41::3])
+        with tempfile.TemporaryDirectory() as data, Studio(Settings(data_dir=data, engine="cpu")) as studio:
+            for voice in STOCK_VOICES:
+                print(f"{voice}: {word_errors(studio, voice, text):.1%} word errors", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""Books, dubs and the watermark, on real Piper and Perth weights."""
+
+import json
+import re
+import zipfile
+
+import numpy as np
+import pytest
+
+from backend.features.speech.dub import video_to_dub, voice_clips
+from backend.features.speech.inspection import Inspection
+from backend.features.speech.manuscript import read_manuscript
+from backend.features.speech.request import Options, speech_request
+from backend.features.transcription.captioning import translation_of
+from backend.features.transcription.recording import recording
+from backend.media import ffmpeg
+from backend.media.audio import SPEECH_RATE, decode
+from backend.media.audiobook import Tags
+from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.pauses import speech_spans
+from backend.media.reading.lexicon import Lexicon
+from backend.media.transcript import Segment, Transcript
+from tests.support.chat_server import chat_server
+from tests.support.speech import CLIP_WORDS, done, lines_of, lines_spoken, result, with_settings
+from tests.support.transcription import caption_file, made, picture, report
+
+BOOK = "# The Start\nIt was a dark night.\n# A/B = 2; #1\nSiobhan went home."
+
+
+def book(studio, format, photo, lexicon=None):
+    options = Options(check=False, format=format, preset="audiobook")
+    return speech_request(
+        studio.registry, BOOK, None, None, options, lexicon, tags=Tags("Tale", "Ann", photo)
+    )
+
+
+def test_an_m4b_has_its_chapters_and_an_edit_costs_one_line_and_one_mix(studio, photo):
+    first = done(studio, book(studio, "m4b", photo))
+    described = report(result(studio, first))
+    assert re.findall(r"title +: (.*)", described) == ["Tale", "The Start", "A/B = 2; #1"]
+    assert "attached pic" in described and re.search("artist +: Ann", described)
+    second = float(re.findall(r"Chapter #0:1: start ([\d.]+)", described)[0])
+    heard = next(start for start, _ in speech_spans(decode(result(studio, first))) if start > second)
+    assert heard - second == pytest.approx(0.8, abs=0.2) and lines_of(studio, first)[
+        2
+    ].start == pytest.approx(heard, abs=0.2)
+
+    with lines_spoken() as spoken:
+        edited = done(studio, book(studio, "m4b", photo, Lexicon((("Siobhan", "Shivawn"),))), after=first.id)
+    before, after = ({path.name for path in studio.data.job(job).turns.iterdir()} for job in (first, edited))
+    assert spoken == {"Shivawn went home."} and len(after - before) == 3  # its two files, and its chapter
+
+
+def test_each_chapters_mp3_is_tagged_and_meets_acx(studio, photo, tmp_path):
+    zipfile.ZipFile(result(studio, done(studio, book(studio, "zip", photo)))).extractall(tmp_path)
+    files = sorted(tmp_path.iterdir())
+    assert [file.name for file in files] == ["01 The Start.mp3", "02 A_B = 2; #1.mp3"]
+    for number, file in enumerate(files, 1):
+        assert re.search(
+            rf"(?s)track +: {number}/2.*44100 Hz, mono, fltp, 192 kb/s.*attached pic", report(file)
+        )
+        samples = decode(file, 44100)
+        assert -23 < 20 * np.log10(samples.std()) < -18 and 20 * np.log10(abs(samples).max()) < -3
+        assert not samples[:22050].any() and abs(samples[-44100:]).max() < 1e-3
+
+
+def test_a_dub_keeps_time_ducks_the_original_and_copies_the_picture(studio, tmp_path):
+    source = made(tmp_path / "a.mp4", *picture(9), "-f", "lavfi", "-i", "sine=6000:d=9")
+    cues = [
+        (1, 2, "[music] This sentence is much too"),
+        (2, 2.2, "long for the time that it has."),
+        (2.5, 4, "So it goes."),
+        (6, 7, "Good night"),
+    ]
+    script = read_manuscript(caption_file(tmp_path / "a.srt", *cues)).text
+    video = video_to_dub(source, studio.settings)
+    job = done(
+        studio,
+        speech_request(studio.registry, script, options=Options(check=False, format="mp4"), video=video),
+    )
+    lines, dubbed = lines_of(studio, job), result(studio, job)
+    assert [(line.start, "too long" in line.problem) for line in lines] == [
+        (1, True),
+        (2.5, False),
+        (6, False),
+    ]
+    assert (lines[0].end - 1) * 1.25 == pytest.approx(
+        len(decode(result(studio, job, lines[0].file))) / SPEECH_RATE, abs=0.01
+    )
+    sound = decode(dubbed)
+    starts = [start for start, _ in speech_spans(sound)]
+    assert (starts[0], starts[-1]) == pytest.approx((1, 6), abs=0.2) and len(sound) == pytest.approx(
+        9 * SPEECH_RATE, abs=2000
+    )
+    tone = [abs(np.fft.rfft(sound[int(at * SPEECH_RATE) :][:4000]))[1500] for at in (0.3, 1.8)]
+    assert tone[1] < tone[0] / 4
+    for ours, theirs in ("0:v", "0:v"), ("0:a:1", "0:a"):
+        hashes = (
+            ffmpeg.run_sync("-i", path, "-map", part, "-c", "copy", "-f", "hash", "-")
+            for path, part in ((dubbed, ours), (source, theirs))
+        )
+        assert len(set(hashes)) == 1
+
+
+def test_each_speakers_clip_is_of_cues_that_nobody_talks_over(studio, tmp_path):
+    video = video_to_dub(
+        made(tmp_path / "a.mp4", *picture(9), "-f", "lavfi", "-i", "sine=d=9"), studio.settings
+    )
+    cues = [Segment(0, 2, "Ann: One."), Segment(2, 5, "Two."), Segment(4, 6, "Ben: Three.")]
+    clips = voice_clips(video, cues, tmp_path)
+    assert {name: round(len(decode(clip)) / SPEECH_RATE) for name, clip in clips.items()} == {
+        "Ann": 2,
+        "Ben": 2,
+    }
+
+
+def test_a_translation_keeps_times_and_speakers_and_marks_what_was_twice_dropped(studio):
+    def shout(prompt):
+        asked = json.loads(prompt.rpartition("\n")[2])
+        return json.dumps(
+            {
+                "sentences": [
+                    each | {"text": each["text"].upper()} for each in asked if "Never" not in each["text"]
+                ]
+            }
+        )
+
+    cues = Segment(1, 2, "Ann: One and"), Segment(2, 3, "two. Three."), Segment(65, 66, "Ben: Never this.")
+    with chat_server(shout) as (url, calls), with_settings(studio, chat={"url": url}) as registry:
+        job = done(studio, translation_of("a", Transcript("en", 66, cues), "German", registry))
+    (document,) = read_documents(result(studio, job, DOCUMENTS))
+    assert [
+        (cue.start, cue.end, cue.speaker, cue.text, cue.original) for cue in document.transcript.segments
+    ] == [
+        (1, 2, "Ann", "ONE AND", "One and"),
+        (2, 3, "Ann", "TWO. THREE.", "two. Three."),
+        (65, 66, "Ben", "Never this.", "Never this."),
+    ]
+    assert (
+        len(calls) == 4
+        and "into German" in str(calls[0])
+        and "at 1:05 are not translated" in job.result.gaps[0]
+    )
+
+
+@pytest.mark.parametrize("format", ["mp3", "m4b"])
+def test_only_cloned_speech_carries_the_watermark(studio, ming, format):
+    for voice, found in (ming.voice, "found, at 0:00"), (None, "none"):
+        job = done(
+            studio,
+            speech_request(ming.registry, CLIP_WORDS, voice, options=Options(check=False, format=format)),
+        )
+        assert done(
+            studio, Inspection(recording(result(studio, job), studio.settings))
+        ).result.text.startswith(found)
