@@ -15,7 +15,8 @@ from backend.media.provenance import AI_GENERATED, escaped
 
 # ACX asks for 44.1 kHz, a constant 192 kbit/s, -23 to -18 dB RMS, peaks under -3 dB, and room at each end.
 RATE, HEAD, TAIL = 44_100, 0.75, 2.0
-_RMS_DB, _MOST_GAIN_DB = -20.5, -1.6  # a line's peaks are at -2 dB
+_RMS_DB, _MOST_GAIN_DB = -20.5, 4  # a short chapter is mostly silence
+_LIMITER = "alimiter=limit=0.62:level=false:latency=true"
 _CODECS = FORMATS | {
     "mp3": ("-c:a", "libmp3lame", "-b:a", "192k"),
     "aac": ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "96k", "-f", "adts"),
@@ -46,7 +47,11 @@ def mastering(preset: str, codec: str, samples: int | None = None) -> Mastering:
     """A chapter has an exact number of `samples`, so that many can be joined without decoding them."""
     if preset != "audiobook" and samples is None:
         return Mastering(FORMATS[codec])
-    filters = (f"aresample={RATE}", *([f"apad,atrim=end_sample={samples}"] if samples else ()))
+    filters = (
+        f"aresample={RATE}",
+        *[_LIMITER] * (preset == "audiobook"),
+        *([f"apad,atrim=end_sample={samples}"] if samples else ()),
+    )
     return Mastering(_CODECS[codec], filters, (_RMS_DB, _MOST_GAIN_DB) if preset == "audiobook" else None)
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ _CUT_SURROUNDINGS = 17
 _WORD_SLACK = 16  # a word may sound this long after the end that a recognizer gives it
 _SHORTEST_UNHEARD = 25
 _SHORTEST_PASSAGE = 50
+_LONGEST_WORD = 35  # and more for each letter
 
 
 class _Frame(NamedTuple):
@@ -69,6 +70,21 @@ class Piece:
         if sum(end - start for start, end in rest) < _SHORTEST_UNHEARD:
             return None
         return Piece(self.samples[cut * FRAME :], self.numbers[cut:], rest)
+
+    def around_a_skip(self, words: Sequence[Word]) -> "list[Piece]":
+        """Whisper may pass over a whole phrase, and a word is then stretched across it.
+
+        Returns that phrase, and what is on each side of it, to be heard apart. Empty if there is none.
+        """
+        for word in words if len(self.phrases) > 1 else ():
+            start, end = word.start / _FRAME_SECONDS, word.end / _FRAME_SECONDS
+            longest = _LONGEST_WORD + 3 * len(word.text) + 15 * sum(map(str.isdigit, word.text))
+            for n, (first, last) in enumerate(self.phrases):
+                if min(end, last) - max(start, first) > longest:
+                    seams = list(pairwise(self.phrases))[max(n - 1, 0) : n + 1]
+                    cuts = [0, *((before[1] + after[0]) // 2 for before, after in seams), len(self.numbers)]
+                    return [self.part(range(*ends)) for ends in pairwise(cuts)]
+        return []
 
     def passages(self) -> list[range]:
         """Its frames, cut at the quietest places into 1.6 to 4 s, which is enough to tell a language."""

@@ -31,6 +31,7 @@ from ui.page.tab import Press
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 KEEPS_NO_TURN = {"Expansion", "Completion", "Question", "ReferenceRequest"}
+NEWER = {"Cut", "Inspection"}
 
 
 @pytest.fixture
@@ -112,7 +113,7 @@ def test_kept_turns_make_each_result_again_with_no_model_and_name_its_parts_alik
         jobs = [
             job for job in studio.jobs(LOCAL) if job.state is State.DONE and job.kind not in KEEPS_NO_TURN
         ]
-        assert {job.kind for job in jobs} == {kind.kind for kind in TASKS} - KEEPS_NO_TURN
+        assert {job.kind for job in jobs} == {kind.kind for kind in TASKS} - KEEPS_NO_TURN - NEWER
         for job in jobs:
             assert done(studio, job.request, after=job.id).result == job.result
         assert studio.models() == {}

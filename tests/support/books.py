@@ -13,7 +13,7 @@ _PACKAGE = """<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://pur
 <item id="nav" href="nav.xhtml" properties="nav"/></manifest>
 <spine><itemref idref="nav"/><itemref idref="a"/><itemref idref="b"/></spine></package>"""
 EPUB = {
-    "META-INF/container.xml": '<container><rootfiles>'
+    "META-INF/container.xml": "<container><rootfiles>"
     '<rootfile full-path="book/a.opf"/></rootfiles></container>',
     "book/a.opf": _PACKAGE,
     "book/nav.xhtml": "<p>Contents</p>",

@@ -22,6 +22,9 @@ async def hear(samples: Samples, language: str, work: Work, longest: float = WIN
         piece = waiting.popleft()
         async with work.turn(work.registry.listener(), TranscriptionClient) as recognizer:
             heard = await recognizer.transcribe(piece.samples, language=language, word_times=True)
+        if parts := piece.around_a_skip(heard.words):
+            waiting.extendleft(reversed(parts))
+            continue
         texts.append(heard.text)
         if rest := piece.unheard(heard.words):
             waiting.appendleft(rest)

@@ -55,6 +55,10 @@ class Recognition:
             heard = await self._kept(piece, language)
         if not any(letter.isalnum() for letter in heard.text):
             return ()
+        if parts := not self._request.translate and piece.around_a_skip(heard.words):
+            return tuple(
+                [word for part in parts for word in await self._words(part, language, None, is_retry)]
+            )
         words = tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
         if loop := loop_in(words):
             if not is_retry and piece.seconds > 2 * _SHORTEST_HALF:

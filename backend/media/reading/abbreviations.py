@@ -116,7 +116,9 @@ def _numeral(found: re.Match[str]) -> str:
     if is_counted and (len(numeral) > 1 or numeral in "IVX"):
         return f"{word} {num2words(_value(numeral))}"
     is_initial = len(numeral) == 1 and re.match(r"\. [A-Z]", after)
-    if (is_ruler and set(numeral) <= set("IVX") and not is_initial) or numeral in ("II", "III"):
+    if (is_ruler and set(numeral) <= set("IVX") and not is_initial) or re.fullmatch(
+        "II|[XV]*III|[XV]+II|XI?V", numeral
+    ):
         return f"{word} the {num2words(_value(numeral), to='ordinal')}"
     return found[0]
 

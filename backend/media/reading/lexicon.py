@@ -77,7 +77,7 @@ class Lexicon:
 def entry(written: str, said: str) -> Entry:
     written, said = (" ".join(text.encode(errors="ignore").decode().split()) for text in (written, said))
     if not (written and any(map(str.isalnum, said))) or "=" in said or written.startswith("# "):
-        raise Refused("An entry needs a spelling and how to say it, as in Siobhán = Shiv-awn.")
+        raise Refused("An entry needs a spelling and how to say it; write it as SQL = sequel.")
     if max(len(written), len(said)) > _LONGEST:
         raise Refused(f"Each side of an entry has at most {_LONGEST} characters; shorten it.")
     return written, said

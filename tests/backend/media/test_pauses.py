@@ -59,3 +59,12 @@ def test_no_more_is_read_than_the_next_piece_needs(sound):
     blocks = iter(np.array_split(sound, 60))
     next(pieces(blocks, longest=10))
     assert len(list(blocks)) > 40
+
+
+def test_a_phrase_that_one_word_is_stretched_across_is_set_apart(human):
+    clip, gap = decode(human.path), np.zeros(SPEECH_RATE, np.float32)
+    (piece,) = pieces([clip, gap, clip, gap, clip], longest=30)
+    start, end = (frame * FRAME / SPEECH_RATE for frame in piece.phrases[1])
+    parts = piece.around_a_skip([Word("a", start, end)])
+    assert [len(part.phrases) for part in parts] == [1, 1, 1] and parts[2].end == piece.end
+    assert not piece.around_a_skip([Word("a", start, start + 0.9), Word("$1,204.50", start, end)])

@@ -152,7 +152,6 @@ def test_a_book_opens_and_a_pronunciation_shows_in_its_lines(page, tab, tmp_path
     unfold(tab, "Style and output")
     tab.get_by_label("Check the speech").uncheck()
     press_and_wait(tab, "Speak")
-    page.screenshot(path="/tmp/s16a.png", full_page=True)
     press(tab, "Change or remove Henry")
     expect(tab.get_by_text("Not spoken yet")).to_have_count(1)
     described = report(download(page, tab.get_by_text("speech.m4b"), tmp_path))
@@ -180,7 +179,6 @@ def test_captions_are_dubbed_and_a_line_that_does_not_fit_is_marked(page, app, t
     expect(tab.get_by_label("Voice of Ben")).to_contain_text("Cloned from the video")
     press_and_wait(tab, "Speak")
     expect(tab.locator(".flag")).to_contain_text("too long for its place")
-    page.screenshot(path="/tmp/s16b.png", full_page=True)
     line(tab, 1).fill("[at 0:00.50] Hello.")
     assert report(download(page, tab.get_by_text("speech.mp4"), tmp_path)).count("Audio:") == 2
     expect(tab.get_by_text("too long for its place")).to_have_count(0)

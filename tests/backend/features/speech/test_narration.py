@@ -29,7 +29,7 @@ def test_a_narration_has_the_scripts_words_at_their_times_and_outlasts_an_insert
 
     line = "Dr. Lee waited for the evening train, and slept."
     wav, second_half = halves(say, "Doctor Lee", "waited for the evening train, and slept.", pause=2)
-    ming.answers = {line: [wav], "Lost.": [None]}
+    ming.answers = {line.replace("Dr.", "Doctor"): [wav], "Lost.": [None]}
     with Studio(Settings(data_dir=tmp_path / "data"), {SpeechRequest: task}) as studio:
 
         def request(text):
