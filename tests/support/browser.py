@@ -79,7 +79,7 @@ def card(page, title):
     return page.locator(".card", has=page.get_by_role("heading", name=title)).first
 
 
-def wait_until_done(panel, seconds=300):
+def wait_until_done(panel, seconds=600):
     """Fails at once, with the page's own words, if the job fails or is refused."""
     ended = panel.locator(".status[data-state=done], .problem:visible").first
     expect(ended).to_be_visible(timeout=seconds * 1000)

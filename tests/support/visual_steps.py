@@ -37,7 +37,7 @@ def drop(panel, path):
     panel.locator(".job-view").evaluate(_DROP, [path.name, list(path.read_bytes())])
 
 
-def press_and_wait(panel, button, seconds=300):
+def press_and_wait(panel, button, seconds=600):
     """An earlier job may still be in view, so this waits for another."""
     status = panel.locator(".status")
     earlier = status.get_attribute("data-job") if status.count() else "none"

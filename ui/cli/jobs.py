@@ -1,5 +1,7 @@
 """Runs a job from the command line: progress on standard error, and an end with its caller."""
 
+import hashlib
+import os
 import shutil
 import sys
 from collections.abc import Iterable
@@ -40,7 +42,24 @@ def follow(studio: Studio, request: Any) -> Job:
 
 def watch(studio: Studio, request: Any) -> Job:
     """Shows its progress, and returns it however it ended."""
-    job = studio.submit(request, LOCAL, attached=True)
+    return _shown(studio, studio.submit(request, LOCAL, attached=True))
+
+
+def watch_kept(studio: Studio, request: Any, output: Path) -> Job:
+    """For work of hours. It stays in the library, and the next run for that output goes on from it."""
+    project = hashlib.sha256(os.fsencode(output.resolve())).hexdigest()[:16]
+    earlier = studio.projects.versions(LOCAL, project)
+    job = studio.submit(request, LOCAL, after=earlier[0].id if earlier else None, project=project)
+    for old in earlier:
+        studio.delete(old.id, LOCAL)
+    try:
+        return _shown(studio, job)
+    except KeyboardInterrupt:
+        studio.wait(studio.cancel(job.id, LOCAL).id, LOCAL)  # or the next server would take it up
+        raise
+
+
+def _shown(studio: Studio, job: Job) -> Job:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:

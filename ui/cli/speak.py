@@ -10,7 +10,14 @@ from backend.errors import QuartetError, Refused
 from backend.features.speech.embedding import read_embedding
 from backend.features.speech.library import Library
 from backend.features.speech.manuscript import read_manuscript
-from backend.features.speech.request import MAX_TAKES, Options, preset_for, speech_request
+from backend.features.speech.request import (
+    BOOK_FORMATS,
+    MAX_TAKES,
+    Options,
+    SpeechRequest,
+    preset_for,
+    speech_request,
+)
 from backend.features.speech.result import REPORT, read_report
 from backend.features.speech.style import make_style
 from backend.features.speech.voice import DEFAULT_VOICE, Voice, cloned_voice, make_sample
@@ -20,7 +27,7 @@ from backend.media.books import Book
 from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import Registry
 from backend.studio import LOCAL, Studio
-from ui.cli.jobs import check_output, conclude, open_studio, save, watch
+from ui.cli.jobs import check_output, conclude, open_studio, save, watch, watch_kept
 from ui.wording import counted
 
 VOICE_HELP = f"A saved voice, a Piper name such as {DEFAULT_VOICE}, or SPEAKER=VOICE. Can be repeated."
@@ -132,9 +139,10 @@ def voices(
     return next(iter(mains), None), cast
 
 
-def deliver(studio: Studio, request: object, wanted: dict[str, Path], strict: bool) -> None:
+def deliver(studio: Studio, request: SpeechRequest, wanted: dict[str, Path], strict: bool) -> None:
     """A job that lost some lines fails, but still has the others to give."""
-    job = watch(studio, request)
+    is_book = request.options.format in BOOK_FORMATS
+    job = watch_kept(studio, request, next(iter(wanted.values()))) if is_book else watch(studio, request)
     for name, path in wanted.items() if job.result and job.result.named("main") else ():
         if path.is_dir():
             with zipfile.ZipFile(studio.file(job.id, name, LOCAL)) as chapters:

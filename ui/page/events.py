@@ -72,8 +72,8 @@ class Events:
         if change.kind == "job":
             data = job_event(change.value)
         elif change.kind == "models":
-            loaded = [(Path(model.name).name, presence) for model, presence in change.value.items()]
-            data = {"html": macros("page").chips(self._studio, loaded)}
+            loaded = {Path(model.name).name.partition("==")[0]: now for model, now in change.value.items()}
+            data = {"html": macros("page").chips(self._studio, loaded.items())}
         return f"event: {change.kind}\ndata: {json.dumps(data | {'at': change.at})}\n\n"
 
 

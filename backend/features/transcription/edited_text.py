@@ -75,7 +75,7 @@ def struck_in(rows: Sequence[Row], transcript: Transcript, name: str) -> set[int
 def _typed(rows: Sequence[Row], heard: str) -> Iterator[_Typed]:
     said = set(re.findall(r"(\w+):", heard))
     for row in rows:
-        label = _LABEL.match(text := f"{row.text.strip()} ")
+        label = _LABEL.match(text := f"{' '.join(row.text.split())} ")
         if label and len(name := label[1].split()) <= 4 and name[-1] not in said:
             text = text[label.end() :]
         yield from (_Typed(word, row) for word in spread_words(text, 0, 0) if word.bare)

@@ -10,7 +10,7 @@ from backend.media.audio import Samples
 from backend.media.languages import KIN
 from backend.media.pauses import Piece
 from backend.media.transcript import Word
-from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
+from backend.models.roles.transcription import HEARD, Heard, Transcriber, TranscriptionClient
 
 # Only these are told reliably. A strong accent or noise passes for one of the rest.
 _WELL_KNOWN = (
@@ -23,12 +23,13 @@ _LIKELY, _SURE = 0.6, 0.85  # of a sample's language, and then of the whole pass
 
 
 class Languages:
-    def __init__(self, work: Work, given: str) -> None:
+    def __init__(self, work: Work, model: Transcriber, given: str) -> None:
         self._work, self._given = work, given
+        self._model = model if model.family.times_words else work.registry.aligner()
         self._met: set[str] = set()  # in this recording, so that a sample of one is enough
 
     async def of(self, samples: Samples, quickly: bool = False) -> Heard:
-        model = self._work.registry.aligner()
+        model = self._model
 
         async def make() -> bytes:
             async with self._work.turn(model, TranscriptionClient) as aligner:

@@ -18,7 +18,7 @@ _SHORTEST_HALF = 2  # seconds
 class Recognition:
     def __init__(self, request: Transcription, work: Work) -> None:
         self._request, self._work = request, work
-        self._languages = Languages(work, request.language)
+        self._languages = Languages(work, request.model, request.language)
         self._language = request.language  # of the latest speech; empty until the first piece has told
         self._detection: asyncio.Task[Heard] | None = None
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.speech import faults, heard_in
+from tests.support.speech_server import scripted_speaker
 
 
 def test_a_script_becomes_a_recording_with_captions(quartet, studio, tmp_path):
@@ -39,3 +40,27 @@ def test_a_refusal_is_one_line_and_writes_nothing(quartet, tmp_path, words, caus
     assert (ran.returncode, len(ran.stderr.splitlines())) == (2, 1)
     assert cause in ran.stderr
     assert not list(tmp_path.glob("out.*"))
+
+
+def test_a_book_run_again_speaks_only_what_has_changed(quartet, say, tmp_path):
+    asked = []
+    (tmp_path / "words.txt").write_text("Two = Too\n")
+    (tmp_path / "book.md").write_text("# One\nFirst.\n# Two\nSecond.")
+    with scripted_speaker(lambda body: asked.append(body["input"]) or say("Hello.").read_bytes()) as url:
+        (tmp_path / "me.json").write_text(str([0.5] * 192))
+        words = (
+            "speak",
+            "--script",
+            "book.md",
+            "--embedding",
+            "me.json",
+            "--no-check",
+            "--chapters",
+            "-o",
+            "out",
+        )
+        assert quartet(*words, QUARTET_CLONE_URL=url).returncode == 0
+        done = quartet(*words, "--lexicon", "words.txt", QUARTET_CLONE_URL=url)
+    assert (done.returncode, asked[4:]) == (0, ["Too"]), done.stderr
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["01 One.mp3", "02 Two.mp3"]
+    assert len(list(tmp_path.glob("data/visitors/local/jobs/*"))) == 1

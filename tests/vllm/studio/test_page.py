@@ -46,4 +46,4 @@ def test_the_four_tabs_give_an_mp4_a_png_cloned_speech_and_a_transcript(page, vl
     assert plain_words(downloaded("TXT").read_text()) == plain_words(human.text)
 
     for model in ("lingbot", "ming", "whisper-tiny"):
-        expect(page.locator("#engine .loaded", has_text=model)).to_be_visible()
+        expect(page.locator("#engine .loaded", has_text=model).first).to_be_visible()

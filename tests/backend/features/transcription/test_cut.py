@@ -49,7 +49,7 @@ def beeps(tmp_path):
         (TEXT, []),
         ("The cat sat. The cat sat. Note: it rained.", [3, 4, 5, 6, 7]),
         ("The dog ran home.\nNote: it rained.", [0, 1, 2, 6, 8, 9, 10]),
-        ("\ufeffSpeaker 1: the CAT sat — it rained\r\n\r\n", [3, 4, 5, 6, 7, 8, 9, 10, 11]),
+        ("\ufeffSpeaker 1:\xa0the CAT sat — it rained\r\n\r\n", [3, 4, 5, 6, 7, 8, 9, 10, 11]),
         ("Dr. Ann Lee: home. The cat sat. Note: it rainned.", [0, 1, 2, 3, 4, 5, 6]),
     ],
 )
