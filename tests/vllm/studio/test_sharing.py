@@ -89,7 +89,9 @@ def test_a_killed_worker_fails_the_job_in_flight_leaves_no_process_and_the_next_
     vllm_studio, human, tmp_path
 ):
     model = vllm_studio.registry.whisper()
-    job = submit(vllm_studio, record(tmp_path / "long.wav", 600).path, model=model.name, word_times=False)
+    # With these, no piece waits for the CPU's model, and so one is always in flight.
+    plain = {"language": "en", "word_times": False}
+    job = submit(vllm_studio, record(tmp_path / "long.wav", 600).path, model=model.name, **plain)
     eventually(lambda: vllm_studio.job(job.id, LOCAL).result, 300)
     group = kill_worker(vllm_studio, model)
 
