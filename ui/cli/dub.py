@@ -45,7 +45,7 @@ def dub(
     registry, language = jobs.registry(), hearing.language_code(to)
     source, options = (
         video_to_dub(video, registry.settings, track),
-        Options(check=check, format=out.suffix[1:].lower()),
+        Options(check=check, format=out.suffix[1:].lower(), language=language),
     )
     check_options(options, source)
     sources = [video, *filter(None, [captions])]

@@ -75,7 +75,7 @@ async def _mixed(request: SpeechRequest, slots: list[Slot], samples: int, codec:
     if not kept.exists():
         draft = work.scratch / f"chapter.{codec}"
         async with work.cpu_turn("sound"):
-            parts = await parts_of(slots, work.scratch)
+            parts = [*await parts_of(slots, work.scratch), audiobook.TAIL]
             await mix.write_mix(
                 parts, request.rate, draft, work.scratch, audiobook.mastering(preset, codec, samples)
             )

@@ -44,6 +44,7 @@ class Options:
     format: str = "wav"
     literal: bool = False  # so are Markdown's signs and emoji, and text in another language is let through
     preset: str = "podcast"
+    language: str = ""  # of the text, where that is known
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def speech_request(
     _check_length(script, registry.settings)
     if not cast:
         voice = voice or stock_voice(registry)
-    voices, languages = _in_their_languages(script, _cast(script, voice, cast), registry, options.literal)
+    voices, languages = _in_their_languages(script, _cast(script, voice, cast), registry, options)
     notes = [*_unused(script, cast), *style_notes(options.style, voices.values())]
     if options.podcast:
         notes += podcast.check(voices)
@@ -196,17 +197,17 @@ def _cast(script: Script, voice: Voice | None, cast: Mapping[str, Voice]) -> dic
 
 
 def _in_their_languages(
-    script: Script, voices: dict[str, Voice], registry: Registry, literal: bool
+    script: Script, voices: dict[str, Voice], registry: Registry, options: Options
 ) -> tuple[dict[str, Voice], dict[str, str]]:
     """Each speaker's voice and language. A stock voice would garble any but its own."""
     languages = {}
     for speaker, voice in voices.items():
         lines = [line for line in script.lines if line.speaker == speaker]
-        found = language_of(" ".join(line.text for line in lines[:60]))
+        found = options.language or language_of(" ".join(line.text for line in lines[:60]))
         if voice.is_default and found not in ("", voice.language) and (suited := stock_voices(found)):
             voices[speaker] = voice = stock_voice(registry, suited[0])
         languages[speaker] = voice.language or found or "en"
-        if voice.language and not literal:
+        if voice.language and not options.literal:
             _check_language(lines, voice, found)
     return voices, languages
 

@@ -54,8 +54,10 @@ def hosted(tmp_path_factory, stand_in, image_server, tiny_diffusers):
 
 @pytest.fixture
 def ada(hosted):
-    """A new visitor in each test."""
-    return Program.logged_in(hosted.url)
+    """A new visitor in each test. A job that it left would hold up the next test's."""
+    yield (program := Program.logged_in(hosted.url))
+    for job in program.http.get("/v1/jobs", params={"limit": 100}).json()["data"]:
+        program.http.delete(f"/v1/jobs/{job['id']}")
 
 
 @pytest.fixture
