@@ -60,7 +60,14 @@ def model_rows(machine: Machine) -> list[Row]:
         elif model.url:
             rows.append((job, model.family.label, model.url, "remote"))
         else:
-            rows.append((job, str(model), "CPU" if model.family.runner else "vLLM", _download_state(model)))
+            rows.append(
+                (
+                    job,
+                    str(model),
+                    "vLLM" if not model.family.runner else "GPU" if model.family.on_card else "CPU",
+                    _download_state(model),
+                )
+            )
     return rows
 
 

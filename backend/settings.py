@@ -24,7 +24,17 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve()
 
 # A part that a model plays. Each but "voice", which has many models, has a group of settings.
 Role = Literal[
-    "video", "image", "clone", "voice", "voxtral", "whisper", "listener", "chat", "speakers", "watermark"
+    "video",
+    "image",
+    "clone",
+    "design",
+    "voice",
+    "voxtral",
+    "whisper",
+    "listener",
+    "chat",
+    "speakers",
+    "watermark",
 ]
 
 PUBLIC_LIMITS = {
@@ -50,6 +60,7 @@ class ModelSettings(BaseModel, frozen=True):
     """Replaces one model: QUARTET_VIDEO_MODEL, QUARTET_VIDEO_URL, QUARTET_VIDEO_KEY and so on."""
 
     model: str | None = None  # a hub name or a folder
+    offered: str = ""  # the others that may be picked, with commas between
     url: HttpUrl | None = None  # a server that is already running
     key: SecretStr | None = None  # that server's API key
     slots: PositiveInt | None = None  # calls at a time
@@ -74,6 +85,7 @@ class Settings(BaseSettings):
 
     data_dir: Folder = platformdirs.user_data_path("quartet")
     cache_dir: Folder = platformdirs.user_cache_path("quartet")
+    lora_dir: Folder | None = None  # each .safetensors file or PEFT folder in it can be asked for by name
     engine: Literal["auto", "vllm", "cpu"] = "auto"
     gpu_gib: PositiveFloat | None = None  # how much of the card to use
     sleep: bool = True  # an idle model gives way by sleeping in host memory, where that has room
@@ -88,7 +100,7 @@ class Settings(BaseSettings):
     max_audio_hours: PositiveFloat = 4
     max_upload_gb: PositiveFloat = 4
     max_script_characters: PositiveInt = 1_000_000
-    max_megapixels: PositiveFloat | None = None
+    max_megapixels: PositiveFloat | None = None  # one is 1024x1024
     max_frames: PositiveInt | None = None
     max_steps: PositiveInt | None = None
 
@@ -102,6 +114,7 @@ class Settings(BaseSettings):
     video: ModelSettings = ModelSettings()
     image: ModelSettings = ModelSettings()
     clone: ModelSettings = ModelSettings()
+    design: ModelSettings = ModelSettings()
     voxtral: ModelSettings = ModelSettings()
     whisper: ModelSettings = ModelSettings()
     listener: ModelSettings = ModelSettings()

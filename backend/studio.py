@@ -1,7 +1,6 @@
 """The one door to the backend. Every method is safe to call from any thread, and checks the owner."""
 
 import os
-import re
 import shutil
 import threading
 import time
@@ -215,12 +214,18 @@ class Studio:
     def is_downloaded(self, model: Model) -> bool:
         return model.url is not None or weights.downloaded(model) is not None
 
+    def remove_model(self, model: Model, owner: str) -> None:
+        """Deletes its download."""
+        if owner != LOCAL:
+            raise Refused("Only the host can remove a model.")
+        self._loop.call(self._jobs.unload, model)
+        weights.remove(model, self.settings.cache_dir)
+
     def download_notice(self, model: Model) -> str | None:
         """What to tell a person before a model's first use."""
         if self.is_downloaded(model):
             return None
-        gigabytes = next((gb for name, gb in model.family.download_gb if re.search(name, model.name)), None)
-        if not gigabytes:
+        if not (gigabytes := model.download_gb):
             return f"The first job downloads {model.name}."
         size = f"{gigabytes:g} GB" if gigabytes >= 1 else f"{gigabytes * 1000:g} MB"
         return f"The first job downloads {model.name} (about {size})."

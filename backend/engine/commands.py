@@ -34,7 +34,10 @@ def own_module(module: str, *arguments: object, **variables: str) -> Command:
 
 def runner(model: Model, folder: Path, port: int, key: str) -> Command:
     described = MODEL_JSON.dump_json(model).decode()
-    return own_module(str(model.family.runner), folder, port, described, QUARTET_RUNNER_KEY=key)
+    card = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"} | (
+        {"CUDA_VISIBLE_DEVICES": model.cards} if model.cards else {}
+    )
+    return own_module(str(model.family.runner), folder, port, described, QUARTET_RUNNER_KEY=key, **card)
 
 
 def vllm_serve(
@@ -76,7 +79,7 @@ def vllm_serve(
 
 
 def log_name(model: Model) -> str:
-    words = f"{model.family.label} {Path(model.name).name} {'cpu' if model.family.runner else 'vllm'}"
+    words = f"{model.family.label} {Path(model.name).name} {'vllm' if not model.family.runner else 'gpu' if model.family.on_card else 'cpu'}"
     return re.sub(r"[^\w.]+", "-", words).lower() + ".log"
 
 

@@ -20,7 +20,7 @@ class Family:
     """Checkpoints that are recognised, fetched, started and called in the same way."""
 
     label: str  # kept turns are filed under it, so it never changes
-    memory_gib: float  # an estimate of the peak: on the card for vLLM, in host memory for a runner
+    memory_gib: float  # an estimate of the peak: on the card, or in host memory for a runner on the CPU
     weights_gib: float = 0  # the host memory it takes when asleep; 0 if it never sleeps
     roles: tuple[Role, ...] = ()  # those that it can fill
 
@@ -32,15 +32,19 @@ class Family:
     capability: tuple[int, int] = (7, 5)  # that a card needs; bfloat16 came with 8.0
 
     default: str = ""  # its usual checkpoint
+    others: tuple[str, ...] = ()  # its makers' other checkpoints, which the page offers too
+    licence: str = ""  # of those and the usual one
     download_gb: tuple[tuple[str, float], ...] = ()  # by a pattern in a checkpoint's name
     marks: tuple[tuple[str, str], ...] = ()  # a file of its checkpoints, and a pattern found in it
     names: str | None = None  # a pattern found in their names
     is_generic: bool = False  # it is assumed of a checkpoint that tells nothing
+    has_fallback: bool = False  # where it cannot run, a generic family loads its checkpoints
     files: tuple[str, ...] = ("*",)  # what to download
     wheel: str = ""  # the SHA-256 of the package that holds `files`, where its makers publish them only so
     legacy_files: tuple[str, ...] = ()  # downloaded too when `files` hold no safetensors
 
     runner: str | None = None  # the module that serves it; None means `vllm serve`
+    on_card: bool = False  # its runner takes the GPU
     converts: bool = False  # the runner's module has convert(source, target), to be run once
     flags: tuple[str, ...] = ()  # for `vllm serve`
     tight_flags: tuple[str, ...] = ()  # added, likewise, on a card with less than memory_gib
@@ -55,6 +59,10 @@ class Family:
     @property
     def is_omni(self) -> bool:
         return "--omni" in self.flags
+
+    @property
+    def needs_gpu(self) -> bool:
+        return self.on_card or not self.runner
 
 
 _LEFT_BY_TILING = 0.4  # of the memory that grows with the pixels; our assumption, not a measurement
@@ -81,6 +89,10 @@ class Model(Generic[F]):
     def memory_gib(self) -> float:
         return self.gib or self.family.memory_gib + self.extra_gib
 
+    @property
+    def download_gb(self) -> float | None:
+        return next((gb for name, gb in self.family.download_gb if re.search(name, self.name)), None)
+
     @cached_property
     def extra_gib(self) -> float:
         """Of weights, beyond those of its family's usual checkpoint."""
@@ -101,7 +113,7 @@ class Model(Generic[F]):
         """Whose memory it takes."""
         if self.url or self.cards or not self.family.memory_gib:
             return "elsewhere"
-        return "host" if self.family.runner else "gpu"
+        return "gpu" if self.family.needs_gpu else "host"
 
     def required(self) -> Self:
         """Itself, or a refusal if it cannot run here."""

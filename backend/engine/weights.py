@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import scan_cache_dir, snapshot_download
 
 from backend.engine import wheels
 from backend.engine.model import Model
@@ -59,3 +60,12 @@ def ready(model: Model, cache: Path) -> Path | None:
     found = downloaded(model)
     target = found and loadable(model, found, cache)
     return target if target and target.exists() else None
+
+
+def remove(model: Model, cache: Path) -> None:
+    """Its repository in the hub's cache, and what was converted from that."""
+    if model.family.converts and (converted := ready(model, cache)):
+        shutil.rmtree(converted)
+    hub = scan_cache_dir()
+    own = (each for each in hub.repos if (each.repo_type, each.repo_id) == ("model", model.name))
+    hub.delete_revisions(*(revision.commit_hash for each in own for revision in each.revisions)).execute()

@@ -1,11 +1,13 @@
 """One straight-line async function for each kind of job, found by its request's type."""
 
+from backend.features.catalogue import Download, download
 from backend.features.clip.request import NarratedClip
 from backend.features.clip.task import produce
 from backend.features.prompts.completion import Completion
 from backend.features.prompts.speech import SpokenTokens
 from backend.features.prompts.task import complete, speak_tokens, transcribe_hinted
 from backend.features.prompts.transcript import HintedTranscription
+from backend.features.speech.design import VoiceDesign, design
 from backend.features.speech.inspection import Inspection, inspect
 from backend.features.speech.references import transcribe_reference
 from backend.features.speech.request import SpeechRequest
@@ -16,6 +18,8 @@ from backend.features.transcription.cut import Cut, cut
 from backend.features.transcription.question import Question, answer
 from backend.features.transcription.request import Transcription
 from backend.features.transcription.task import caption, transcribe
+from backend.features.visual.edit import ImageEdit
+from backend.features.visual.edit_task import edit
 from backend.features.visual.expansion import Expansion, expand
 from backend.features.visual.generation import Generation
 from backend.features.visual.pan_zoom import PanZoom, pan_and_zoom
@@ -24,6 +28,9 @@ from backend.jobs.work import Tasks
 
 TASKS: Tasks = {
     Generation: generate,
+    ImageEdit: edit,
+    VoiceDesign: design,
+    Download: download,
     PanZoom: pan_and_zoom,
     Expansion: expand,
     NarratedClip: produce,

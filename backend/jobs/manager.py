@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from backend import metrics
-from backend.errors import DISK_FULL, NotFound
+from backend.engine.model import Model
+from backend.errors import DISK_FULL, Busy, NotFound
 from backend.jobs.allowance import TimeAllowance
 from backend.jobs.announcer import Announcer
 from backend.jobs.changes import Change, Changes
@@ -107,6 +108,14 @@ class JobManager:
             if job.owner != spare:
                 with suppress(NotFound):  # its owner was quicker
                     await self.delete(job.id, job.owner)
+
+    def unload(self, model: Model) -> None:
+        """Any job under way might yet ask for it."""
+        if self._live:
+            raise Busy("Jobs are under way, and may need that model; try again when they have ended.")
+        for loaded in self._queue.engine.presence():
+            if loaded.name == model.name:
+                self._queue.engine.unload(loaded)
 
     def resume(self) -> None:
         """Goes on with what the last run left. Kept turns are replayed, not asked of a model again."""

@@ -56,6 +56,25 @@ def load(path: Path) -> Image.Image:
     return picture
 
 
+def load_cut_out(path: Path) -> Image.Image:
+    """As `load`, but in RGBA if any of it is transparent."""
+    flat = load(path)
+    with Image.open(path, formats=FORMATS) as opened:
+        if not opened.has_transparency_data or opened.width * opened.height > MAX_OTHER_PIXELS:
+            return flat
+        upright = ImageOps.exif_transpose(opened).convert("RGBA")
+    if upright.getchannel("A").getextrema()[0] == 255:
+        return flat
+    cut_out = _to_srgb(upright.convert("RGB"), upright.info.get("icc_profile"))
+    cut_out.putalpha(upright.getchannel("A"))
+    cut_out.info = {}
+    return cut_out
+
+
+def on_white(picture: Image.Image) -> Image.Image:
+    return _to_rgb(picture)
+
+
 def measure(path: Path) -> Size:
     """The upright size, once the whole file has decoded. Remembered, as a form asks at every keystroke."""
     return _measure(path, path.stat().st_mtime_ns if path.exists() else None)
@@ -74,9 +93,9 @@ def fit(picture: Image.Image, size: Size, how: Fit, within: Size | None = None) 
     return padded
 
 
-def encode(picture: Image.Image, format: Literal["PNG", "JPEG"] = "PNG") -> bytes:
+def encode(picture: Image.Image, format: str = "PNG", quality: int = 85) -> bytes:
     encoded = io.BytesIO()
-    picture.save(encoded, format, compress_level=1, quality=85)
+    picture.save(encoded, format, compress_level=1, quality=quality)
     return encoded.getvalue()
 
 

@@ -21,7 +21,10 @@ from backend.settings import ModelSettings, Role, Settings
 _FOLDERS = (
     "lingbot",
     "wan",
+    "klein",
+    "z_image",
     "ming",
+    "qwen3_tts",
     "pocket",
     "piper",
     "voxtral",
@@ -53,18 +56,36 @@ class Registry:
     has_vllm: bool  # this machine can start vLLM servers
     card_gib: float | None = None  # what its GPU can give one model
     card: Gpu | None = None  # even one that vLLM cannot use
+    picked: tuple[tuple[Role, str], ...] = ()  # a person's choices, which outrank the settings too
+
+    def choosing(self, role: Role, name: str | None) -> "Registry":
+        return replace(self, picked=(*self.picked, (role, name))) if name else self
 
     def video(self, name: str | None = None) -> VisualModel:
         return self._model("video", name)
 
     def image(self, name: str | None = None) -> VisualModel:
         """The video model where it makes images too, so that one process serves both."""
-        name = name or self.settings.image.model
+        name = name or self._name("image")
         own = self._model("image", name)
         if self.settings.image.url or (name and "video" not in own.family.roles):
             return own
-        shared = self.video(name)
+        shared = replace(self, picked=()).video(name)
         return shared if "image" in shared.family.roles and (name or not shared.obstacle) else own
+
+    def editor(self, name: str | None = None) -> VisualModel:
+        """The image model, unless nobody picked it and only another on offer edits."""
+        usual = self.image(name)
+        if name or "image" in dict(self.picked) or usual.family.outputs["image"].editing:
+            return usual
+        others = map(self.image, self.offered("image"))
+        return next(
+            (each for each in others if each.family.outputs["image"].editing and not each.obstacle), usual
+        )
+
+    def design(self, name: str | None = None) -> SpeechModel:
+        """What makes a voice from a description."""
+        return self._model("design", name)
 
     def clone(self, name: str | None = None) -> SpeechModel:
         model: SpeechModel = self._model("clone", name)
@@ -143,34 +164,50 @@ class Registry:
             "Word times, checks": self.listener(),
         }
 
+    def offered(self, role: Role) -> list[str]:
+        """Beside the default. Unless the host has said, a private studio offers its families' own checkpoints."""
+        chosen = self.settings.of(role)
+        if chosen.offered or chosen.url or self.settings.public:
+            return list(filter(None, map(str.strip, chosen.offered.split(","))))
+        runnable = (family for family in families_for(role) if not self.hindrance(family, role))
+        return list(dict.fromkeys(name for family in runnable for name in (family.default, *family.others)))
+
     def downloaded(self, role: Role) -> Iterator[Model]:
         """The checkpoints in the hub's cache that could be started in a role."""
         for name in checkpoints.downloaded():
+            if self.settings.of(role).offered and name not in self.offered(role):
+                continue
             family = checkpoints.matching(checkpoints.on_disk(name, FAMILIES), FAMILIES)
             if family and role in family.roles:
                 model = self.model(role, name)
                 if not (model.url or model.obstacle):  # a server at a URL has one model
                     yield model
 
+    def _name(self, role: Role) -> str | None:
+        return dict(self.picked).get(role) or self.settings.of(role).model
+
     def _model(self, role: Role, name: str | None = None) -> Model[Any]:
         chosen = self.settings.of(role)
-        name = name or chosen.model
+        name = name or self._name(role)
         families, obstacle = _families_of(name, role, is_served=chosen.url is not None)
         # The URL serves the checkpoint that the host has named, and so none of another family.
         is_at_url = chosen.url and (not chosen.model or families == _families_of(chosen.model, role, True)[0])
-        family = next((each for each in families if is_at_url or not self.hindrance(each, role)), families[0])
+        able = (each for each in families if not (each.on_card if is_at_url else self.hindrance(each, role)))
+        family = next(able, families[0])
         if not (obstacle or is_at_url) and (hindrance := self.hindrance(family, role)):
             instead = _WITHOUT_A_GPU.get(role, "")
             obstacle = f"{hindrance}; set QUARTET_{role.upper()}_URL to a vLLM server that has it{instead}."
         if isinstance(family, VisualFamily) and (is_at_url or self.settings.stock_pipeline):
             family = family.stock or family
+        if isinstance(family, VisualFamily) and name:
+            family = family.tuned_for(name)
         model = self._configured(role, family, name or family.default)
         return replace(model, url=model.url if is_at_url else None, obstacle=obstacle)
 
     def hindrance(self, family: Family, role: Role) -> str | None:
         """Why this machine cannot start it."""
         card = self.card
-        if family.runner:
+        if not family.needs_gpu:
             return None
         if not self.has_vllm:
             reason = card and card.obstacle and f"cannot use the {card.name} ({card.obstacle})"
@@ -189,7 +226,7 @@ class Registry:
             flags=tuple(shlex.split(chosen.flags)),
             role=role,
             gib=chosen.gib,
-            cards=None if family.runner else chosen.gpu,
+            cards=chosen.gpu if family.needs_gpu else None,
         )
 
 
@@ -201,7 +238,7 @@ def _families_of(name: str | None, role: Role, is_served: bool) -> tuple[list[Fa
         return (generic or able) if is_served else able, None
     found, has_told = _recognize(name, able, asks_hub=not is_served)
     if found and found in able:
-        return [family for family in able if family.label == found.label], None
+        return [family for family in able if family.label == found.label] + generic * found.has_fallback, None
     if is_served or (generic and not has_told):  # a server may call its model anything
         return generic or able, None
     if weights.is_folder(name) and not weights.folder(name).exists():  # which its first job will say
@@ -213,7 +250,7 @@ def _families_of(name: str | None, role: Role, is_served: bool) -> tuple[list[Fa
 
 def _recognize(name: str, likely: list[Family], asks_hub: bool) -> tuple[Family | None, bool]:
     """A checkpoint's family, and whether anything was known of it. Its files outrank a likeness of name."""
-    if known := next((family for family in FAMILIES if name == family.default), None):
+    if known := next((family for family in FAMILIES if name in (family.default, *family.others)), None):
         return known, True
     if not (marked := checkpoints.on_disk(name, FAMILIES)):
         for family in likely:

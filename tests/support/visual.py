@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from backend.engine import events
 from backend.features.visual import request
+from backend.features.visual.edit import Mask
 from backend.features.visual.generation import normalize
 from backend.features.visual.options import VisualOptions
 from backend.jobs.job import State
@@ -34,6 +35,14 @@ def circle(path, size=(1080, 1920)):
     ImageDraw.Draw(picture).circle((size[0] / 2, size[1] / 2), min(size) / 5, fill="red")
     picture.save(path)
     return path
+
+
+def mask_of(folder, size, box):
+    """White in the box."""
+    mask = Image.new("L", size)
+    mask.paste(255, box)
+    mask.save(folder / "mask.png")
+    return Mask(folder / "mask.png")
 
 
 def red_extent(picture):
@@ -64,9 +73,11 @@ def watch(path):
         return Clip((stream.width, stream.height), float(stream.average_rate), frames, plays)
 
 
-def submit(studio, output="video", references=(), extends=None, model=None, **values):
+def submit(studio, output="video", references=(), extends=None, model=None, mask=None, **values):
     options = VisualOptions.read({"output": output, "prompt": "A fox", **values})
-    return studio.submit(request.normalize(options, studio.registry, references, extends, model), LOCAL)
+    return studio.submit(
+        request.normalize(options, studio.registry, references, extends, model, mask=mask), LOCAL
+    )
 
 
 def files_of(studio, job):

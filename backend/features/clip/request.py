@@ -161,7 +161,7 @@ def _check_limits(clip: NarratedClip, registry: Registry) -> None:
     settings, seconds = registry.settings, clip.expected_seconds
     if seconds > (longest := MAX_PUBLIC_SECONDS if settings.public else MAX_SECONDS):
         raise Refused(f"The clip would last about {seconds:.0f} s; shorten the script to under {longest} s.")
-    if settings.max_megapixels and clip.size[0] * clip.size[1] > settings.max_megapixels * 1e6:
+    if settings.max_megapixels and clip.size[0] * clip.size[1] > settings.max_megapixels * 1024**2:
         raise Refused(
             f"This studio allows at most {settings.max_megapixels:g} megapixels; lower the resolution."
         )

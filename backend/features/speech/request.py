@@ -21,7 +21,7 @@ from backend.media.reading import spoken
 from backend.media.reading.lexicon import Lexicon
 from backend.media.reading.markdown import has_code
 from backend.media.text_language import is_latin, language_of
-from backend.models.registry import Registry
+from backend.models.registry import Registry, families_for
 from backend.models.roles.speech import Style
 from backend.settings import Settings
 
@@ -111,6 +111,7 @@ def speech_request(
         voice = voice or stock_voice(registry)
     voices, languages = _in_their_languages(script, _cast(script, voice, cast), registry, options)
     notes = [*_unused(script, cast), *style_notes(options.style, voices.values())]
+    notes += _untrained(voices, languages)
     if options.podcast:
         notes += podcast.check(voices)
     if has_code(text) and not options.literal:
@@ -210,6 +211,17 @@ def _in_their_languages(
         if voice.language and not options.literal:
             _check_language(lines, voice, found)
     return voices, languages
+
+
+def _untrained(voices: dict[str, Voice], languages: dict[str, str]) -> list[str]:
+    """Only a note, since a host's own checkpoint may know more than its family."""
+    notes = []
+    for speaker, voice in voices.items():
+        if voice.can.languages and (language := languages[speaker]) not in voice.can.languages:
+            able = [family.label for family in families_for("clone") if language in family.languages]
+            other = f"; {able[0]} was" if able else ""
+            notes.append(f"{voice.can.label} was not trained on {LANGUAGES.get(language, language)}{other}.")
+    return list(dict.fromkeys(notes))
 
 
 def _check_language(lines: list[Line], voice: Voice, found: str) -> None:

@@ -127,7 +127,12 @@ class Synthesizer:
         if not options.podcast:
             (line,) = passage
             return await speaker.speak(
-                line.spoken, self._references[line.speaker], options.style, limit, seed
+                line.spoken,
+                self._references[line.speaker],
+                options.style,
+                limit,
+                seed,
+                self._request.language(passage),
             )
         names = list(self._references)
         turns = [

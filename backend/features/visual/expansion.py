@@ -110,7 +110,7 @@ def normalize(request: Request, chat: ChatModel) -> Expansion:
         raise Refused("Only LingBot reads an expanded caption; use the prompt as it is.")
     if request.options.caption or structured.is_json(request.options.prompt):
         raise Refused("This prompt is already a structured caption; write a plain sentence to expand.")
-    seconds = None if request.mode == "t2i" else request.num_frames / request.fps
+    seconds = request.num_frames / request.fps if request.is_clip else None
     return Expansion(chat, request.prompt, seconds, request.mode == "ti2v", f"Expand: {request.title}")
 
 

@@ -14,7 +14,7 @@ from backend.media.pictures import Size
 from backend.models.roles.visual import Abilities, Output, VisualModel
 from backend.models.roles.visual_client import DiffusionParams
 
-Mode = Literal["t2i", "t2v", "ti2v"]
+Mode = Literal["t2i", "i2i", "t2v", "ti2v"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,10 @@ class Generation:
         return self.width, self.height
 
     @property
+    def is_clip(self) -> bool:
+        return self.options.output == "video"
+
+    @property
     def can(self) -> Abilities:
         return self.model.family.outputs[self.options.output]
 
@@ -65,7 +69,6 @@ class Generation:
 
     def call(self, seed: int, **extras: object) -> DiffusionParams:
         extras |= {"fast": True} if self.skips else {}
-        is_clip = self.mode != "t2i"
         return DiffusionParams(
             prompt=self.prompt,
             negative_prompt=self.negative_prompt,
@@ -74,8 +77,8 @@ class Generation:
             guidance_scale=self.guidance,
             flow_shift=self.shift,
             seed=seed,
-            num_frames=self.num_frames if is_clip else None,
-            fps=self.fps if is_clip else None,
+            num_frames=self.num_frames if self.is_clip else None,
+            fps=self.fps if self.is_clip else None,
             extra_params=extras or None,
         )
 
@@ -137,7 +140,9 @@ def _check_controls(options: VisualOptions, model: VisualModel, can: Abilities) 
 
 def _mode(output: Output, references: int) -> Mode:
     if output == "image" and references:
-        raise Refused("An image is made from text alone; remove the picture, or make a video from it.")
+        raise Refused(
+            "An image cannot start from that; give the picture as one to edit, or make a video of it."
+        )
     if references > 1:
         raise Refused(f"A video starts from one picture or clip, not {references}; keep one.")
     return "t2i" if output == "image" else "ti2v" if references else "t2v"

@@ -56,6 +56,15 @@ def _sides(value: object) -> object:
     raise ValueError("write it as WIDTHxHEIGHT, such as 832x480")
 
 
+def _canvas(value: object) -> object:
+    text = "".join(str(value).split())
+    if re.fullmatch(r"[1-9][0-9]?:[1-9][0-9]?|[0-9]{1,4}(?:(?:,[0-9]{1,4}){3})?", text):
+        return text
+    raise ValueError(
+        "give a ratio such as 16:9, a margin in pixels, or four margins as LEFT,TOP,RIGHT,BOTTOM"
+    )
+
+
 T = TypeVar("T")
 Choice = Annotated[T, BeforeValidator(_plain)]
 Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
@@ -137,6 +146,12 @@ class VisualOptions(Framing):
     variations: int = Field(default=1, ge=1, le=MAX_VARIATIONS)
 
     pan_zoom: Choice[Move] | None = None  # no model: move over the picture
+    lora: str | None = Field(default=None, max_length=200)
+    lora_strength: float | None = Field(default=None, ge=-2, le=2)
+    # Of an edit.
+    strength: float | None = Field(default=None, ge=0.05, le=1)
+    canvas: Annotated[str, BeforeValidator(_canvas)] | None = None  # a ratio, or margins
+    enlarge: int | None = Field(default=None, ge=2, le=4)
 
     def changed(self, values: Mapping[str, Any]) -> Self:
         """With the given values over ours. One way to say a thing replaces the other ways."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from backend.errors import Refused
-from backend.features.visual import framing, generation, pan_zoom, structured
+from backend.features.visual import edit, framing, generation, loras, pan_zoom, structured
+from backend.features.visual.edit import Mask
 from backend.features.visual.generation import Generation
 from backend.features.visual.options import Framing, VisualOptions
 from backend.features.visual.pan_zoom import PanZoom
@@ -25,17 +26,30 @@ def normalize(
     extends: Path | None = None,
     model_name: str | None = None,
     dry_run: bool = False,
+    mask: Mask | None = None,
 ) -> Request:
-    """A dry run answers for the model named, even on a machine that could not run it."""
+    """A dry run answers for the model named, even on a machine that could not run it.
+
+    An image with `references` is an edit of the first.
+    """
     request: Request
+    is_edit = options.output == "image" and bool(references)
+    if not is_edit and (mask or options.canvas or options.enlarge or options.strength):
+        raise Refused(
+            "A mask, a canvas, enlarging and strength are for editing a picture; add one, or leave them out."
+        )
     if options.pan_zoom:
         request = pan_zoom.normalize(options, [*references, extends] if extends else references)
     else:
         if dry_run and (model_name or options.output == "video"):
             registry = replace(registry, has_vllm=True)
-        model = model_for(options.output, model_name, registry).required()
-        request = generation.normalize(options, model, references, extends)
-        if registry.card_gib and model.pool == "gpu" and not dry_run:
+        model = registry.editor(model_name) if is_edit else model_for(options.output, model_name, registry)
+        loras.chosen(options, model.required(), registry.settings)
+        if is_edit:
+            request = edit.normalize(options, model, references, mask or Mask())
+        else:
+            request = generation.normalize(options, model, references, extends)
+        if registry.card_gib and model.pool == "gpu" and not (dry_run or is_edit):
             request = _suited_to_card(request, registry.card_gib)
     _check_limits(request, registry.settings)
     return request
@@ -46,8 +60,9 @@ def model_for(output: Output, name: str | None, registry: Registry) -> VisualMod
 
 
 def _check_limits(request: Request, settings: Settings) -> None:
+    pixels = request.pixels if isinstance(request, edit.ImageEdit) else request.width * request.height
     limits = {
-        "megapixels": (request.width * request.height / 1e6, settings.max_megapixels),
+        "megapixels": (pixels / 1024**2, settings.max_megapixels),
         "frames": (request.num_frames, settings.max_frames),
         "steps": (request.steps if isinstance(request, Generation) else 0, settings.max_steps),
     }

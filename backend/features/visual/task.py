@@ -2,11 +2,13 @@
 
 import asyncio
 import secrets
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from backend.engine.server import failure
 from backend.errors import ModelError
+from backend.features.visual import loras
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Place, Progress, Timings
 from backend.file_names import title_stem
@@ -21,7 +23,7 @@ async def generate(request: Generation, work: Work) -> Result:
 
     async def variation(seed: int) -> str:
         place = Place(request.seeds.index(seed), len(request.seeds))
-        return await _save(request, seed, await denoise(request, seed, picture, place, work), work)
+        return await save(request, seed, await denoise(request, seed, picture, place, work), work)
 
     result = Result(notes=request.notes)
     async for name in work.each(request.seeds, variation, request.model):
@@ -42,22 +44,27 @@ def first_frame(request: Generation) -> bytes | None:
 
 async def denoise(request: Generation, seed: int, picture: bytes | None, place: Place, work: Work) -> bytes:
     """A PNG or an MP4, just as the model made it."""
-    # Only a fast result is marked, so that every other keeps the key that it has always had.
-    key = (request.parameters(seed).model_dump(exclude={"options"}), picture, *["fast"] * bool(request.skips))
+    # These two are marked only where they apply, so that every other result keeps the key that it has always had.
+    lora = request.options.lora and (request.options.lora, request.options.lora_strength)
+    marks = filter(None, [request.skips and "fast", lora])
+    key = (request.parameters(seed).model_dump(exclude={"options"}), picture, *marks)
     state = work.kept_at(request.model, key).with_suffix(".safetensors")
     made = await work.keep(
         request.model, key, partial(_in_slices, request, seed, picture, place, state, work)
     )
     state.unlink(missing_ok=True)
-    if request.model.url and not await _decodes(made, request, work.scratch / secrets.token_hex(8)):
-        work.kept_at(request.model, key).unlink()  # or every new try would replay it
-        cure = f"Check the server in QUARTET_{str(request.model.role).upper()}_URL, and try again."
-        raise failure(request.model, "failed", "its answer was not a whole PNG or MP4 file", cure)
     return made
 
 
+async def check_answer(made: bytes, request: Generation, work: Work) -> None:
+    """Before it is kept, or every new try would replay it."""
+    if request.model.url and not await _decodes(made, request, work.scratch / secrets.token_hex(8)):
+        cure = f"Check the server in QUARTET_{str(request.model.role).upper()}_URL, and try again."
+        raise failure(request.model, "failed", "its answer was not a whole PNG or MP4 file", cure)
+
+
 async def _decodes(made: bytes, request: Generation, scratch: Path) -> bool:
-    if request.mode == "t2i":
+    if not request.is_clip:
         return await asyncio.to_thread(pictures.is_png, made)
     await asyncio.to_thread(scratch.write_bytes, made)
     return await video.decodes(scratch)
@@ -71,7 +78,8 @@ async def _in_slices(
     progress = Progress(work.report, request.steps, place, timings.estimate(request))
     slicing = {"save": str(state), "resume": str(state), "seconds": work.settings.slice_seconds}
     params = request.call(seed, **{"slice": slicing} if request.model.family.slices else {})
-    is_clip = request.mode != "t2i"
+    params = replace(params, lora=loras.chosen(request.options, request.model, work.settings))
+    is_clip = request.is_clip
     # Nothing is awaited between slices, so the next is in the queue before another model could be chosen.
     for number in range(2 * request.steps):
         facts = {"pixels": request.pixels, "is_long": is_clip, "resumes": number > 0}
@@ -89,16 +97,17 @@ async def _in_slices(
         raise ModelError(
             f"{request.model} does not go on from its saved steps; set QUARTET_STOCK_PIPELINE=1."
         )
+    await check_answer(made, request, work)
     if is_whole:
         await asyncio.to_thread(timings.record, request, progress.elapsed)
     return made
 
 
-async def _save(request: Generation, seed: int, made: bytes, work: Work) -> str:
-    suffix = "png" if request.mode == "t2i" else "mp4"
+async def save(request: Generation, seed: int, made: bytes, work: Work) -> str:
+    suffix = "mp4" if request.is_clip else "png"
     name = f"{title_stem(request.title, request.options.output)}-{seed}.{suffix}"
     settings = request.parameters(seed).dump()
-    if request.mode == "t2i":
+    if not request.is_clip:
         await asyncio.to_thread(provenance.write_png, made, settings, work.folder / name)
         return name
     clip = work.scratch / name

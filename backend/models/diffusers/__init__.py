@@ -1,27 +1,56 @@
-"""Any diffusers text-to-image pipeline: images on a machine without a GPU."""
+"""Any other diffusers image pipeline: on the GPU where there is one, and otherwise on the CPU."""
 
-from backend.models.roles.visual import Abilities, Preset, VisualFamily
+from dataclasses import replace
+
+from backend.models.roles.visual import (
+    DIFFUSERS_FILES,
+    MEGAPIXEL_RESOLUTIONS,
+    Abilities,
+    Editing,
+    Preset,
+    VisualFamily,
+)
 
 _IMAGE = Abilities(
     presets={"draft": Preset("480p", steps=2), "final": Preset("480p", steps=4)},
     ratio="1:1",
     guidance=8,
     max_steps=50,
+    editing=Editing(takes_masks=True),
+    takes_loras=True,
 )
+
+
+def _like(resolution: str, steps: int, guidance: float) -> Abilities:
+    presets = {"draft": Preset("480p", max(2, steps // 2)), "final": Preset(resolution, steps)}
+    return replace(_IMAGE, presets=presets, guidance=guidance, resolutions=MEGAPIXEL_RESOLUTIONS)  # type: ignore[arg-type]
+
 
 FAMILY = VisualFamily(
     label="Diffusers",
     roles=("image",),
-    # MIT-licensed and ungated; four steps, with guidance distilled in, so a step is one pass and not two.
+    # Ungated; four steps, with guidance distilled in, so a step is one pass and not two.
     default="SimianLuo/LCM_Dreamshaper_v7",
+    licence="MIT",
     download_gb=(("LCM_Dreamshaper", 5.5),),
     marks=(("model_index.json", "_class_name"),),
     is_generic=True,
-    # Repositories also hold ONNX, half-precision and single-file copies, which we would never load.
-    files=("*.json", "*.txt", "*/*.model", "*/*model.safetensors", "*/*model-0*.safetensors"),
+    files=DIFFUSERS_FILES,
     outputs={"image": _IMAGE},
+    variants=(
+        ("lcm", _IMAGE),
+        ("z-image-turbo", _like("1080p", 9, 0)),
+        ("klein(?!-base)|schnell|lightning", _like("1080p", 4, 1)),
+        ("turbo", _like("480p", 4, 0)),
+        ("flux|qwen-image|z-image", _like("1080p", 28, 4)),
+        ("xl|diffusion-3", _like("1080p", 30, 5)),
+        ("stable-diffusion", _like("480p", 30, 7.5)),
+    ),
     memory_gib=8,
     runner=f"{__name__}.runner",
     stall_seconds=900,  # one step of a large picture on a laptop
 )
-FAMILIES = (FAMILY,)
+ON_GPU = replace(
+    FAMILY, on_card=True, memory_gib=12, larger=(("diffusion-3", 16), ("flux", 24), ("qwen-image", 48))
+)
+FAMILIES = (ON_GPU, FAMILY)

@@ -60,6 +60,7 @@ STOCK = VisualFamily(
     label="LingBot-Video",
     roles=("video", "image"),
     default="robbyant/lingbot-video-dense-1.3b",
+    licence="Apache-2.0",
     download_gb=(("dense-1.3b", 12),),
     marks=(("model_index.json", "LingBot"),),
     names="lingbot",

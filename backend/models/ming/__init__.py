@@ -8,6 +8,7 @@ FAMILY = SpeechFamily(
     label="Ming-omni-tts",
     roles=("clone",),
     default="inclusionAI/Ming-omni-tts-0.5B",
+    licence="Apache-2.0",
     download_gb=(("0.5B", 3),),
     marks=(("config.json", "BailingMMNative"),),
     names=r"\bming",
@@ -25,6 +26,7 @@ FAMILY = SpeechFamily(
     token_seconds=TOKEN_SECONDS,
     reads_token_ids=True,
     longest_reference=30,
+    languages=("zh", "yue", "en"),
     reads_transcript=True,
     encoder=Family("Ming's speaker encoder", 0.5, runner=f"{__name__}.encoder", files=("campplus.onnx",)),
     podcast_tokens=8192,  # speech stops here without an error

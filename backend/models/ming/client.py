@@ -29,7 +29,9 @@ class MingClient(SpeechClient):
     def excess(style: Style) -> int:
         return len(instructions(style)) - _MAX_INSTRUCTIONS
 
-    async def speak(self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int) -> bytes:
+    async def speak(
+        self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int, language: str = ""
+    ) -> bytes:
         return await self._post(
             {"input": _plain(text), **_voice(voice, style), **_controls(style, max_seconds)}
         )

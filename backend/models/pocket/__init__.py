@@ -22,6 +22,8 @@ FAMILY = SpeechFamily(
     label="pocket-tts",
     roles=("clone",),
     default="kyutai/pocket-tts",
+    licence="CC BY 4.0",
+    download_gb=(("pocket-tts", 0.24),),
     marks=(("pocket.yaml", ""), (WEIGHTS, "")),
     names="pocket",
     files=(WEIGHTS, "pocket.yaml", "model.safetensors", "tokenizer.*"),
@@ -29,6 +31,7 @@ FAMILY = SpeechFamily(
     memory_gib=1.5,
     runner=f"{__name__}.runner",
     rate=24000,
+    languages=("en",),
     longest_reference=30,
 )
 FAMILIES = (FAMILY,)

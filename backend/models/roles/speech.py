@@ -60,8 +60,10 @@ class SpeechClient:
         """By how many characters a style is too long."""
         return 0
 
-    async def speak(self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int) -> bytes:
-        """A WAV file. The model is stopped at `max_seconds`. Only a stock voice follows the seed."""
+    async def speak(
+        self, text: str, voice: Reference, style: Style, max_seconds: float, seed: int, language: str = ""
+    ) -> bytes:
+        """A WAV file. The model is stopped at `max_seconds`. Not every one follows the seed."""
         body = {"input": text, "speed": style.pace, "max_seconds": max_seconds}
         return await self._post(body | ({"ref_audio": voice.data_url} if voice.clip else {"seed": seed}))
 
@@ -101,6 +103,7 @@ class SpeechFamily(Family):
     token_seconds: float = 0  # it counts a limit in these
     reads_token_ids: bool = False
     longest_reference: float = 0  # seconds of a clip to clone
+    languages: tuple[str, ...] = ()  # that it was trained to clone in
     reads_transcript: bool = False  # knowing the clip's words makes a closer clone
     encoder: Family | None = None  # it takes the embeddings that this makes, from a file of its checkpoint
     podcast_tokens: int = 0  # its context, if it speaks several voices in one call

@@ -1,8 +1,9 @@
 """What an image or video model can be asked for, and what it gets when nothing is said."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from backend.engine.model import Family, Model
@@ -22,12 +23,31 @@ RESOLUTIONS = {
     "4k": (2176, 3840, 2880),
 }
 
+# For models that were made for 1024x1024.
+MEGAPIXEL_RESOLUTIONS = RESOLUTIONS | {"1080p": (1024, 1824, 1360)}
+# A diffusers repository also holds ONNX, half-precision and single-file copies, which we would never load.
+DIFFUSERS_FILES = (
+    "*.json",
+    "*.txt",
+    "*.jinja",
+    "*/*.model",
+    "*/*model.safetensors",
+    "*/*model-0*.safetensors",
+)
+
 
 @dataclass(frozen=True)
 class Preset:
     resolution: str
     steps: int
     skips: float = 0  # the share of the passes that our pipeline leaves out
+
+
+@dataclass(frozen=True)
+class Editing:
+    pictures: int = 1  # at most, the one to change included
+    takes_instructions: bool = False  # otherwise it repaints towards a description, by a strength
+    takes_masks: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +62,8 @@ class Abilities:
     negative: Mapping[str, tuple[str, ...]] | None = None  # likewise; its default terms, in groups
     structured: bool = False  # it reads JSON captions, not prose
     resolutions: Mapping[str, tuple[int, int, int]] = field(default_factory=RESOLUTIONS.copy)
+    editing: Editing | None = None
+    takes_loras: bool = False
     side_stride: int = 16
     max_picture_ratio: float = math.inf  # it cannot start from a thinner picture
     fps: int = FPS
@@ -57,6 +79,13 @@ class VisualFamily(Family):
     outputs: Mapping[Output, Abilities]
     slices: bool = False  # it can stop between steps, and go on from them in another call
     stock: "VisualFamily | None" = None  # the same checkpoints without our tuning, as at a URL
+    # No file tells how a checkpoint was distilled, so its name must: a pattern, and what differs for images.
+    variants: tuple[tuple[str, Abilities], ...] = ()
+
+    def tuned_for(self, checkpoint: str) -> "VisualFamily":
+        name = checkpoint.rstrip("/").rpartition("/")[2]
+        found = next((can for pattern, can in self.variants if re.search(pattern, name, re.IGNORECASE)), None)
+        return replace(self, outputs={"image": found}) if found else self
 
 
 VisualModel = Annotated[Model[VisualFamily], BY_NAME]

@@ -5,7 +5,7 @@ import base64
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -19,7 +19,7 @@ from backend.errors import ModelError
 
 OnStep = Callable[[int], None]  # steps done
 
-_IMAGES, _VIDEOS = "/v1/images/generations", "/v1/videos"
+_IMAGES, _EDITS, _VIDEOS = "/v1/images/generations", "/v1/images/edits", "/v1/videos"
 _SMALLEST_IMAGE = {"prompt": ".", "size": "32x32", "num_inference_steps": 1, "guidance_scale": 1}
 _UNDER_WAY = ("queued", "pending", "in_progress", "processing", "running")
 _TRIES = 3  # of a clip that its server has lost
@@ -40,10 +40,21 @@ class DiffusionParams:
     num_frames: int | None
     fps: int | None
     extra_params: dict[str, Any] | None = None  # for our own pipelines
+    lora: dict[str, Any] | None = None
+    strength: float | None = None  # of an edit
 
     @property
     def fields(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+    @property
+    def form(self) -> list[tuple[str, Any]]:
+        """As the parts of a multipart body."""
+        texts = {
+            name: json.dumps(value) if isinstance(value, dict) else str(value)
+            for name, value in self.fields.items()
+        }
+        return [(name, (None, text)) for name, text in texts.items()]
 
 
 class _Lost(Exception):
@@ -58,9 +69,20 @@ class VisualClient:
 
     async def image(self, params: DiffusionParams, on_step: OnStep) -> bytes | None:
         """A PNG; or None from a slice that has steps left."""
+        return await self._paint(on_step, _IMAGES, json=params.fields)
+
+    async def edit(
+        self, params: DiffusionParams, pictures: Sequence[bytes], mask: bytes | None, on_step: OnStep
+    ) -> bytes:
+        """All are PNGs. The first picture is of the result's size, and the mask is white where it may change."""
+        files = [*(("image[]", each) for each in pictures), *([("mask_image", mask)] if mask else [])]
+        parts = [(name, ("picture.png", png, "image/png")) for name, png in files]
+        return await self._paint(on_step, _EDITS, files=params.form + parts) or b""
+
+    async def _paint(self, on_step: OnStep, route: str, **body: Any) -> bytes | None:
         try:
             with self._server.listen(_Steps(on_step)):
-                response = await self._call("POST", _IMAGES, json=params.fields)
+                response = await self._call("POST", route, **body)
         except asyncio.CancelledError:
             await self._drain()
             raise
@@ -72,10 +94,7 @@ class VisualClient:
 
     async def video(self, params: DiffusionParams, picture: bytes | None, on_step: OnStep) -> bytes | None:
         """An MP4, or None likewise. The picture is a PNG of the clip's size: any other would be stretched."""
-        parts: dict[str, Any] = {
-            name: (None, json.dumps(value) if isinstance(value, dict) else str(value))
-            for name, value in params.fields.items()
-        }
+        parts = dict(params.form)
         if picture:
             parts["input_reference"] = ("picture.png", picture, "image/png")
         for _ in range(_TRIES):

@@ -8,6 +8,7 @@ FAMILY = AudioChatFamily(
     label="Voxtral",
     roles=("voxtral",),
     default="mistralai/Voxtral-Mini-3B-2507",
+    licence="Apache-2.0",
     download_gb=(("Mini-3B", 9.4),),
     marks=(("params.json", "whisper_model_args"),),
     names="voxtral",

@@ -30,6 +30,7 @@ FAMILY = VisualFamily(
     label="Wan 2.2",
     roles=("video",),
     default="Wan-AI/Wan2.2-TI2V-5B-Diffusers",
+    licence="Apache-2.0",
     download_gb=(("TI2V-5B", 34),),
     # Other Wans have the same class, but another grid, and they ignore a picture.
     marks=(("model_index.json", r'(?s)\A(?=.*"WanPipeline")(?=.*"expand_timesteps":\s*true)'),),

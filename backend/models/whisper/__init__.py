@@ -8,6 +8,10 @@ ON_VLLM = TranscriberFamily(
     label="Whisper",
     roles=("whisper", "listener"),
     default="openai/whisper-large-v3",  # not the turbo checkpoint, which was not trained to translate
+    others=tuple(
+        f"openai/whisper-{size}" for size in ("tiny", "base", "small", "large-v3-turbo", "large-v3")
+    ),
+    licence="MIT",
     download_gb=(("tiny", 0.15), ("base", 0.29), ("small", 1), ("turbo", 1.6), ("medium|large", 3.1)),
     marks=(("config.json", r'WhisperForConditionalGeneration|"model_type":\s*"whisper"'),),
     names="whisper",

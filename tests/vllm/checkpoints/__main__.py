@@ -1,9 +1,21 @@
 import sys
+from functools import partial
 from pathlib import Path
 
-from tests.vllm.checkpoints import lingbot, ming, voxtral, wan
+from tests.vllm.checkpoints import images, lingbot, ming, qwen3_tts, voxtral, wan
 
-for name, module in {"lingbot": lingbot, "ming": ming, "voxtral": voxtral, "wan": wan}.items():
+BUILDERS = {
+    "lingbot": lingbot.build,
+    "ming": ming.build,
+    "voxtral": voxtral.build,
+    "wan": wan.build,
+    "klein": images.klein,
+    "z-image-turbo": images.z_image,
+    "qwen3-tts": partial(qwen3_tts.build, kind="base"),
+    "qwen3-design": partial(qwen3_tts.build, kind="voice_design"),
+}
+
+for name, build in BUILDERS.items():
     folder = Path(sys.argv[1], name)
     folder.mkdir(parents=True, exist_ok=True)
-    module.build(folder)
+    build(folder)

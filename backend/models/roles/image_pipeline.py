@@ -1,0 +1,49 @@
+"""What our plug-ins add to a stock image pipeline: steps, a real cancel, and LoRA files. Runs in `vllm serve`."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from vllm.lora.lora_model import LoRAModel
+from vllm.lora.peft_helper import PEFTHelper
+
+from backend.engine.plugins import report_step
+
+
+class ImagePipeline:
+    """Goes before the stock class among a plug-in's bases."""
+
+    supports_request_cancellation = True
+    dummy_run_num_frames = 0  # no warm-up, which would compile for a size that nobody asks for
+    lora_loader: ClassVar[Any]  # diffusers' own, which knows each trainer's names for the layers
+    scheduler: Any
+
+    def forward(self, req: Any) -> Any:
+        """These pipelines have no callback, but each step ends in their scheduler."""
+        scheduler, step = self.scheduler, self.scheduler.step
+
+        def reporting(*arguments: Any, **options: Any) -> Any:
+            stepped = step(*arguments, **options)
+            report_step(scheduler.step_index, len(scheduler.timesteps))
+            return stepped
+
+        report_step(0, req.sampling_params.num_inference_steps)
+        scheduler.step = reporting
+        try:
+            return super().forward(req)  # type: ignore[misc]
+        finally:
+            del scheduler.step
+
+    def _load_diffusion_lora_adapter(self, *, lora_request: Any, lora_path: str, dtype: Any) -> Any:
+        """vLLM-Omni reads only PEFT's folders, and LoRAs are shared as single files."""
+        if (path := Path(lora_path)).is_dir():
+            return None
+        tensors = self.lora_loader.lora_state_dict(path.parent, weight_name=path.name, local_files_only=True)
+        downs = {name.partition(".lora_A")[0]: each for name, each in tensors.items() if ".lora_A" in name}
+        if not downs:
+            raise ValueError(f"{path.name} is no LoRA of this model")
+        rank = max(len(each) for each in downs.values())
+        helper = PEFTHelper(
+            rank, rank, sorted({name.removesuffix(".0").rpartition(".")[2] for name in downs})
+        )
+        weights = {f"base_model.model.{name}": each for name, each in tensors.items() if ".lora_" in name}
+        return LoRAModel.from_lora_tensors(lora_request.lora_int_id, weights, helper, "cpu", dtype), helper
