@@ -32,6 +32,7 @@ Role = Literal[
     "voxtral",
     "whisper",
     "listener",
+    "live",
     "chat",
     "speakers",
     "watermark",
@@ -118,6 +119,7 @@ class Settings(BaseSettings):
     voxtral: ModelSettings = ModelSettings()
     whisper: ModelSettings = ModelSettings()
     listener: ModelSettings = ModelSettings()
+    live: ModelSettings = ModelSettings()
     chat: ModelSettings = ModelSettings()
     speakers: ModelSettings = ModelSettings()
     watermark: ModelSettings = ModelSettings()

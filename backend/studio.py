@@ -16,6 +16,7 @@ from backend.engine.card import Card
 from backend.engine.engine import Engine, Presence
 from backend.engine.model import Model
 from backend.errors import NotFound, Refused, refusing_if_disk_full
+from backend.features.brands import Brands
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.names import make_caller
 from backend.features.speech.library import Library
@@ -163,6 +164,9 @@ class Studio:
 
     def voices(self, owner: str) -> Library:
         return Library(self.folder(owner))
+
+    def brands(self, owner: str) -> Brands:
+        return Brands(self.folder(owner))
 
     def caller(self, owner: str, scratch: Path, folders: tuple[Path, ...] = ()) -> Caller:
         """What a program's prompts may name. `folders` are the host's own, where its paths start."""

@@ -133,6 +133,7 @@ export class Actions {
     tab.edit(reply.changes);
     tab.project.save();
     say(anchor, reply.note, "notice");
+    if (reply.picture) say(anchor, " ", "notice").append(Object.assign(new Image(), { src: reply.picture, alt: "Preview" }));
     if (reply.sound) Object.assign(sound, { src: reply.sound }).play().catch(() => {});
     if (reply.then) this.#refusing(anchor, () => this.#run(reply.then, {}, anchor, true));
     if (reply.opens && reply.opens[0] !== tab.name) tell("send", reply.opens);

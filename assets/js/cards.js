@@ -1,8 +1,9 @@
 // What the storyboard does to its list of cards. Nothing here touches the page.
 
 /**
- * @typedef {{words: string, photo: string, prompt: string, motion: string | null, fit: string, take: number}} Card
- * @typedef {"words" | "prompt" | "motion" | "fit"} Field
+ * @typedef {{words: string, photo: string, prompt: string, motion: string | null, fit: string, take: number,
+ *   text: string, focus: number[]}} Card
+ * @typedef {"words" | "prompt" | "motion" | "fit" | "text" | "focus"} Field
  */
 
 /** @param {Card[]} cards @param {number} from @param {number} to */
@@ -10,7 +11,7 @@ const moved = (cards, from, to) => (cards[to] ? cards.toSpliced(from, 1).toSplic
 
 /** By each button's `data-edit`. @type {Record<string, (cards: Card[], index: number) => Card[]>} */
 export const actions = {
-  add: (cards) => [...cards, { words: "", photo: "", prompt: "", motion: null, fit: "crop", take: 0 }],
+  add: (cards) => [...cards, { words: "", photo: "", prompt: "", motion: null, fit: "crop", take: 0, text: "", focus: [0.5, 0.5] }],
   clear: () => [],
   remove: (cards, index) => cards.toSpliced(index, 1),
   raise: (cards, index) => moved(cards, index, index - 1),
@@ -21,7 +22,7 @@ export const actions = {
 
 /** @param {Card} card @param {string} field @param {string} text */
 export function typed(card, field, text) {
-  return { ...card, [field]: field === "motion" ? text || null : text };
+  return { ...card, [field]: field === "motion" ? text || null : field === "focus" ? text.split(",").map(Number) : text };
 }
 
 /** Classes, by which the style sheet shows only what applies. @param {Card} card @param {boolean} animates */

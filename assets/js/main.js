@@ -4,6 +4,8 @@ import "./captions.js";
 import "./header.js";
 import "./library.js";
 import "./lines.js";
+import "./live.js";
+import "./painting.js";
 import "./recorder.js";
 import "./speech.js";
 import "./storyboard.js";

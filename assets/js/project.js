@@ -6,10 +6,11 @@ import { call, outlivesPage, Refusal } from "./server.js";
  * @import { Fields } from "./draft.js"
  * @typedef {{id: string, project: string, tab: string, state: string, hasEnded: boolean, seconds: number,
  *   words: string, status: string, resultKey: string}} Job
- * @typedef {{title: string, isEdited: boolean, parts: Record<string, string>, suggested: Fields}} Drawn
+ * @typedef {{title: string, isEdited: boolean, parts: Record<string, string>, suggested: Fields,
+ *   controls: Record<string, import("./controls.js").Control>}} Drawn
  * @typedef {{job: Job | null, result: Record<string, string>}} Outcome
  * @typedef {{changes: Fields, unless_changed: string[], opens: [string, string] | null, question: string,
- *   note: string, then: string, sound: string}} Reply
+ *   note: string, then: string, sound: string, picture: string}} Reply
  *
  * @typedef {object} View
  * @property {() => void} showDraft

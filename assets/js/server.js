@@ -31,7 +31,7 @@ function read(status, text) {
 
 /** @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<any>} */
 export async function call(method, path, body, signal) {
-  const sent = body instanceof URLSearchParams ? body : body && toJson(body);
+  const sent = body instanceof URLSearchParams || body instanceof Blob ? body : body && toJson(body);
   const keepalive = method === "PATCH" && String(sent).length < KEEPALIVE_CHARACTERS;
   const reply = await fetch(path, { method, body: sent, keepalive, signal }).catch(() => null);
   return read(reply?.status ?? 0, (await reply?.text().catch(() => "")) ?? "");

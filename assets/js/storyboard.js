@@ -5,7 +5,7 @@ import { tabOf } from "./tab.js";
 
 /** @import { Card, Field } from "./cards.js" */
 
-const LABELS = { words: "Words", prompt: "Prompt", motion: "Motion", fit: "Fit" };
+const LABELS = { words: "Words", prompt: "Prompt", motion: "Motion", fit: "Fit", text: "Text", focus: "Focal point" };
 
 class Storyboard extends HTMLElement {
   /** @type {Card[]} */ cards = [];
@@ -70,10 +70,10 @@ class Storyboard extends HTMLElement {
   drawCard(item, card, number) {
     for (const [name, label] of /** @type {[Field, string][]} */ (Object.entries(LABELS))) {
       const field = /** @type {HTMLInputElement} */ (one(item, `[name=${name}]`));
-      if (field.value !== (card[name] ?? "")) field.value = card[name] ?? "";
+      if (field.value !== String(card[name] ?? "")) field.value = String(card[name] ?? "");
       Object.assign(field, { ariaLabel: `${label} of shot ${number}`, readOnly: this.isStale });
     }
-    one(item, ".upload").dataset.name = String(number);
+    one(item, ".upload").dataset.name = one(item, ".shot-preview").dataset.name = String(number);
     one(item, ".shot-photo").ariaLabel = `Photo of shot ${number}`;
     const source = `${this.tab.project.path}/previews/${encodeURIComponent(card.photo)}`;
     if (card.photo && one(item, "img").getAttribute("src") !== source) one(item, "img").src = source;

@@ -1,5 +1,6 @@
 // A tab: binds its controls to the draft, and draws what the server sends. See assets/templates/fields.html.
 import { Actions } from "./actions.js";
+import { follow } from "./controls.js";
 import { all, closest, define, find, listen, one, remembered } from "./dom.js";
 import { JobView } from "./job-view.js";
 import { morph } from "./morph.js";
@@ -18,7 +19,7 @@ export class Tab extends HTMLElement {
   project = new OpenProject("", this);
   actions = new Actions(this);
   jobView = new JobView(this);
-  /** @type {Drawn} */ drawn = { title: "", isEdited: true, parts: {}, suggested: {} };
+  /** @type {Drawn} */ drawn = { title: "", isEdited: true, parts: {}, suggested: {}, controls: {} };
   /** The fields that `drawn` was made from. @type {Fields} */ drawnFrom = {};
 
   get fields() { return this.project.draft.fields; }
@@ -69,8 +70,9 @@ export class Tab extends HTMLElement {
   /** A field such as "cast.anna" is an entry of another. @param {HTMLInputElement} control */
   typed({ dataset: { field = "", ticks }, type, checked, value }) {
     const [name, ...entry] = field.split(".");
-    const typed = type === "checkbox" ? checked : entry.length ? { ...this.fields[name], [entry.join(".")]: value } : value;
-    const isText = type.startsWith("text");
+    const given = type === "checkbox" ? checked : value;
+    const typed = entry.length ? { ...this.fields[name], [entry.join(".")]: given } : given;
+    const isText = type.startsWith("text") || type === "color";
     this.edit({ [name]: typed, ...(ticks && { [ticks]: true }) }, isText ? field : "");
     if (!isText) this.project.save();
   }
@@ -102,7 +104,9 @@ export class Tab extends HTMLElement {
   /** @param {HTMLInputElement} control */
   showField(control) {
     const { field = "", ticks } = control.dataset;
-    const value = ticks && !this.fields[ticks] ? (this.drawn.suggested[field] ?? "") : this.fields[field];
+    const [name, entry] = field.split(".");
+    const own = entry ? this.fields[name][entry] : this.fields[name];
+    const value = ticks && !this.fields[ticks] ? (this.drawn.suggested[field] ?? "") : own;
     if (control.type === "checkbox") control.checked = value;
     else if (control.type === "radio") control.checked = value === control.value;
     else if (control.value !== value) control.value = value;
@@ -114,6 +118,7 @@ export class Tab extends HTMLElement {
     one(this, ".project-title").textContent = drawn.title;
     const unfolded = find(this, "[data-unfolds]")?.dataset.unfolds;
     this.draw(drawn.parts);
+    follow(this, drawn.controls, this.fields);
     const unfolds = find(this, "[data-unfolds]");
     if (unfolds && unfolds.dataset.unfolds !== unfolded) closest(unfolds, "details")?.setAttribute("open", "");
     this.showDraft();

@@ -2,6 +2,7 @@
 
 from backend.features.catalogue import Download, download
 from backend.features.clip.request import NarratedClip
+from backend.features.clip.staging import ClipPreview, preview_clip
 from backend.features.clip.task import produce
 from backend.features.prompts.completion import Completion
 from backend.features.prompts.speech import SpokenTokens
@@ -15,6 +16,8 @@ from backend.features.speech.task import speak
 from backend.features.speech.voice import ReferenceRequest
 from backend.features.transcription.captioning import Captioning
 from backend.features.transcription.cut import Cut, cut
+from backend.features.transcription.live import LiveHearing, hear_live
+from backend.features.transcription.preview import CaptionPreview, preview_caption
 from backend.features.transcription.question import Question, answer
 from backend.features.transcription.request import Transcription
 from backend.features.transcription.task import caption, transcribe
@@ -34,10 +37,13 @@ TASKS: Tasks = {
     PanZoom: pan_and_zoom,
     Expansion: expand,
     NarratedClip: produce,
+    ClipPreview: preview_clip,
+    CaptionPreview: preview_caption,
     SpeechRequest: speak,
     ReferenceRequest: transcribe_reference,
     Transcription: transcribe,
     Captioning: caption,
+    LiveHearing: hear_live,
     Cut: cut,
     Inspection: inspect,
     Question: answer,

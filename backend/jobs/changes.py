@@ -13,6 +13,7 @@ class Change:
     """A later one of the same kind and id replaces it.
 
     The value of "job" is the job, of "project" its draft's revision, and of "models" what is loaded.
+    "voices" is for all that forms pick from: voices, brands, and models on offer.
     """
 
     kind: Literal["job", "project", "voices", "models", "forgotten"]

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from PIL import Image
 
-from backend.media import pictures
+from backend.media import pictures, video
+from backend.media.pictures import MIDDLE, Point, Size
 
 Move = Literal["zoom in", "zoom out", "pan left", "pan right", "pan up", "pan down"]
 
@@ -34,26 +35,45 @@ MOVES: dict[Move, tuple[View, View]] = {
 
 
 def frames(
-    picture: Image.Image, size: pictures.Size, fit: pictures.Fit, move: Move, count: int
-) -> Iterator[Image.Image]:
-    """ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions."""
-    whole = round(size[0] * ZOOM), round(size[1] * ZOOM)
-    # A padded picture stays within what both ends of the move show.
-    lefts, tops, rights, bottoms = zip(*(_window(view, whole) for view in MOVES[move]), strict=True)
-    within = int(min(rights) - max(lefts)), int(min(bottoms) - max(tops))
-    stage = pictures.fit(picture, whole, fit, within)
+    picture: Image.Image, size: Size, fit: pictures.Fit, move: Move, count: int, focus: Point = MIDDLE
+) -> Iterator[bytes]:
+    """As `video.yuv` gives them: a third less to draw than RGB, and nothing left to convert.
 
-    def draw(index: int) -> Image.Image:
+    ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions.
+    """
+    whole = round(size[0] * ZOOM / 2) * 2, round(size[1] * ZOOM / 2) * 2
+    views = _aimed(move, picture.size, whole, MIDDLE if fit == "pad" else focus)
+    # A padded picture stays within what both ends of the move show.
+    lefts, tops, rights, bottoms = zip(*(_window(view, whole) for view in views), strict=True)
+    within = int(min(rights) - max(lefts)), int(min(bottoms) - max(tops))
+    stage = video.planes(pictures.fit(picture, whole, fit, within, focus))
+    half = size[0] // 2, size[1] // 2
+    ways = (size, Image.Resampling.BICUBIC), *[(half, Image.Resampling.BILINEAR)] * 2
+
+    def draw(index: int) -> bytes:
         eased = (1 - math.cos(math.pi * index / max(1, count - 1))) / 2
-        view = View(*(start + (end - start) * eased for start, end in zip(*MOVES[move], strict=True)))
-        return stage.resize(size, Image.Resampling.BICUBIC, box=_window(view, stage.size))
+        view = View(*(start + (end - start) * eased for start, end in zip(*views, strict=True)))
+        drawn = (
+            plane.resize(*way, box=_window(view, plane.size)) for plane, way in zip(stage, ways, strict=True)
+        )
+        return b"".join(plane.tobytes() for plane in drawn)
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for first in range(0, count, _AT_ONCE):
             yield from pool.map(draw, range(first, min(first + _AT_ONCE, count)))
 
 
-def _window(view: View, stage: pictures.Size) -> tuple[float, float, float, float]:
+def _aimed(move: Move, picture: Size, stage: Size, focus: Point) -> list[View]:
+    """The focus stays where it is on the screen, except along a pan."""
+    left, top, right, bottom = pictures.crop_box(picture, stage, focus)
+    x, y = (focus[0] * picture[0] - left) / (right - left), (focus[1] * picture[1] - top) / (bottom - top)
+    return [
+        View(view.zoom, x if view.x == 0.5 else view.x, y if view.y == 0.5 else view.y)
+        for view in MOVES[move]
+    ]
+
+
+def _window(view: View, stage: Size) -> tuple[float, float, float, float]:
     room_x, room_y = (side - side / view.zoom for side in stage)
     return (
         room_x * view.x,

@@ -16,6 +16,8 @@ from backend.errors import Refused
 
 Size = tuple[int, int]
 Fit = Literal["crop", "pad"]
+Point = tuple[float, float]  # as shares of the width and the height
+MIDDLE: Point = (0.5, 0.5)
 
 MAX_PIXELS = 120_000_000  # of a PNG, or of a phone's JPEG or HEIC
 MAX_OTHER_PIXELS = 50_000_000  # their decoders hold up to four copies
@@ -71,6 +73,18 @@ def load_cut_out(path: Path) -> Image.Image:
     return cut_out
 
 
+def is_cut_out(path: Path) -> bool:
+    """Remembered, as `measure` is."""
+    return _is_cut_out(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=64)
+def _is_cut_out(path: Path, _modified: int) -> bool:
+    measure(path)
+    with Image.open(path, formats=FORMATS) as opened:
+        return opened.has_transparency_data and load_cut_out(path).mode == "RGBA"
+
+
 def on_white(picture: Image.Image) -> Image.Image:
     return _to_rgb(picture)
 
@@ -80,9 +94,13 @@ def measure(path: Path) -> Size:
     return _measure(path, path.stat().st_mtime_ns if path.exists() else None)
 
 
-def fit(picture: Image.Image, size: Size, how: Fit, within: Size | None = None) -> Image.Image:
-    """Crop to the middle, or show all of it, perhaps `within` less, over a blurred copy of itself."""
-    filled = ImageOps.fit(picture, size, Image.Resampling.LANCZOS)
+def fit(
+    picture: Image.Image, size: Size, how: Fit, within: Size | None = None, focus: Point = MIDDLE
+) -> Image.Image:
+    """Crop around the focus, or show all of it, perhaps `within` less, over a blurred copy of itself."""
+    filled = picture.resize(
+        size, Image.Resampling.LANCZOS, crop_box(picture.size, size, focus), reducing_gap=2
+    )
     if how == "crop":
         return filled
     scale = min(room / side for room, side in zip(within or size, picture.size, strict=True))
@@ -91,6 +109,15 @@ def fit(picture: Image.Image, size: Size, how: Fit, within: Size | None = None) 
     whole = picture.resize((width, height), Image.Resampling.LANCZOS)
     padded.paste(whole, ((size[0] - width) // 2, (size[1] - height) // 2))
     return padded
+
+
+def crop_box(whole: Size, shape: Size, focus: Point) -> tuple[float, float, float, float]:
+    """The largest box of that shape, with the focus as near its middle as can be."""
+    scale = min(whole[0] / shape[0], whole[1] / shape[1])
+    width, height = min(shape[0] * scale, whole[0]), min(shape[1] * scale, whole[1])
+    left = max(0, min(focus[0] * whole[0] - width / 2, whole[0] - width))
+    top = max(0, min(focus[1] * whole[1] - height / 2, whole[1] - height))
+    return left, top, min(left + width, whole[0]), min(top + height, whole[1])
 
 
 def encode(picture: Image.Image, format: str = "PNG", quality: int = 85) -> bytes:

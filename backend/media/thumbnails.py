@@ -42,13 +42,25 @@ def thumbnail(path: Path) -> bytes:
 
 
 @lru_cache(maxsize=128)
-def preview(path: Path, shape: Size | None, fit: Fit, is_clip: bool) -> bytes:
+def preview(path: Path, shape: Size | None, fit: Fit, is_clip: bool, longest: int = _PREVIEW_SIDE) -> bytes:
     """A JPEG of a picture, or of a clip's last frame, as it will be fitted to `shape`."""
     with _ONE_AT_A_TIME:
-        picture = video.last_frame(path) if is_clip else pictures.load(path)
+        picture = (
+            video.last_frame(path)
+            if is_clip
+            else pictures.load(path)
+            if pictures.is_picture(path)
+            else _first_frame(path)
+        )
         shape = shape or picture.size
-        width, height = (max(1, round(side * _PREVIEW_SIDE / max(shape))) for side in shape)
+        width, height = (max(1, round(side * longest / max(shape))) for side in shape)
         return pictures.encode(pictures.fit(picture, (width, height), fit), "JPEG")
+
+
+def _first_frame(footage: Path) -> Image.Image:
+    small = "-vf", f"scale={2 * _PREVIEW_SIDE}:{2 * _PREVIEW_SIDE}/dar", "-frames:v", 1
+    png = ffmpeg.run_sync(*source(footage), *small, "-c:v", "png", "-f", "image2pipe", "pipe:")
+    return Image.open(io.BytesIO(png)).convert("RGB")
 
 
 def _kind(name: str) -> str:

@@ -14,28 +14,51 @@ from backend.media.pictures import Size
 from backend.media.probe import Media
 
 # The one combination that every phone and browser plays.
-_H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", 20, "-pix_fmt", "yuv420p")
-# ffmpeg converts RGB with the BT.601 matrix, and players assume BT.709 of an HD clip that does not say.
-_BT709 = (
-    "scale=out_color_matrix=bt709:out_range=tv,setsar=1,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
-)
+H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", 20, "-pix_fmt", "yuv420p")
+# Players assume BT.709 of an HD clip that does not say, and ffmpeg converts RGB with the BT.601 matrix.
+TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv"
+AS_BT709 = "setsar=1,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+_RGB_TO_YUV = (0.1826, 0.6142, 0.0620, 16, -0.1006, -0.3386, 0.4392, 128, 0.4392, -0.3989, -0.0403, 128)
+
+
+def planes(picture: Image.Image) -> tuple[Image.Image, ...]:
+    """BT.709's brightness, and its two planes of colour at half the size."""
+    luma, *chroma = picture.convert("RGB", _RGB_TO_YUV).split()
+    return luma, *(plane.reduce(2) for plane in chroma)
+
+
+def yuv(picture: Image.Image) -> bytes:
+    return b"".join(plane.tobytes() for plane in planes(picture))
+
+
+def piped(size: Size, fps: int) -> tuple[object, ...]:
+    """ffmpeg's arguments for reading frames from `feed`."""
+    return "-f", "rawvideo", "-pix_fmt", "yuv420p", "-s", "{}x{}".format(*size), "-r", fps, "-i", "pipe:"
 
 
 async def encode(
-    frames: Iterator[Image.Image],
+    frames: Iterator[bytes],
     size: Size,
     fps: int,
     target: Path,
     on_frame: Callable[[int], None] = lambda _done: None,
 ) -> None:
-    """Write RGB frames as a silent MP4. They are drawn in a thread, while ffmpeg encodes the last ones."""
-    source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", fps, "-i", "pipe:")
+    """A silent MP4."""
+    await feed(frames, (*piped(size, fps), "-vf", AS_BT709, *H264, ffmpeg.file(target)), on_frame)
+
+
+async def feed(
+    frames: Iterator[bytes],
+    arguments: Sequence[object],
+    on_frame: Callable[[int], None],
+    cwd: Path | None = None,
+) -> None:
+    """The frames are drawn in a thread, while ffmpeg encodes the last ones."""
     done = itertools.count(1)
-    async with ffmpeg.started(*source, "-vf", _BT709, *_H264, ffmpeg.file(target)) as process:
+    async with ffmpeg.started(*arguments, cwd=cwd) as process:
         with suppress(ConnectionError):  # ffmpeg has given up, and its log says why
             while process.stdin and (frame := await asyncio.to_thread(next, frames, None)):
-                process.stdin.write(frame.tobytes())
+                process.stdin.write(frame)
                 await process.stdin.drain()
                 on_frame(next(done))
         _, log = await process.communicate(b"")
@@ -51,23 +74,33 @@ async def join(first: Path, second: Path, size: Size, fps: int, target: Path) ->
         f"[first][second]concat,settb=1/{fps},setpts=N"
     )
     await ffmpeg.run(
-        *_mp4(first), *_mp4(second), "-filter_complex", graph, "-r", fps, "-an", *_H264, ffmpeg.file(target)
+        *_mp4(first), *_mp4(second), "-filter_complex", graph, "-r", fps, "-an", *H264, ffmpeg.file(target)
     )
 
 
-async def conform(clip: Path, size: Size, fps: int, count: int, target: Path) -> None:
-    """Crop a clip to a size, and cut it or hold its last frame so that it has `count` frames."""
-    graph = f"fps={fps},{_cover(size)},tpad=stop_mode=clone:stop=-1,{_BT709}"
-    await ffmpeg.run(*_mp4(clip), "-vf", graph, "-frames:v", count, "-an", *_H264, ffmpeg.file(target))
-
-
 async def assemble(shots: Sequence[Path], sound: Path, target: Path) -> None:
-    """Set clips from `encode` or `conform` end to end, over a sound. They must lie beside the target."""
+    """Set clips of one encoding end to end, over a sound. They must lie beside the target."""
     listing = target.with_suffix(".txt")
     listing.write_text("".join(f"file {shot.name}\n" for shot in shots))
     await ffmpeg.run(
-        *("-f", "concat", "-i", ffmpeg.file(listing), "-i", ffmpeg.file(sound), "-c:v", "copy"),
-        *("-c:a", "aac", "-b:a", "160k", "-ar", 48000, ffmpeg.file(target)),
+        *(
+            "-f",
+            "concat",
+            "-i",
+            ffmpeg.file(listing),
+            "-i",
+            ffmpeg.file(sound),
+            "-c",
+            "copy",
+            ffmpeg.file(target),
+        )
+    )
+
+
+async def encode_sound(sound: Path, target: Path) -> None:
+    """For `assemble`."""
+    await ffmpeg.run(
+        "-i", ffmpeg.file(sound), "-c:a", "aac", "-b:a", "160k", "-ar", 48000, ffmpeg.file(target)
     )
 
 

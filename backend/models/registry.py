@@ -38,6 +38,7 @@ FAMILIES: tuple[Family, ...] = tuple(
 )
 (STOCK,) = (family for family in FAMILIES if isinstance(family, StockFamily))
 
+_LIVE = "openai/whisper-tiny"
 _WITHOUT_A_GPU = {"video": ", or pan and zoom over a photo instead", "voxtral": ", or use Whisper"}
 
 
@@ -122,6 +123,11 @@ class Registry:
         # The same checkpoint in both roles is one process.
         is_same = (main.family, main.name, main.url) == (listener.family, listener.name, listener.url)
         return main if is_same else listener
+
+    def live(self, name: str | None = None) -> Transcriber:
+        """For live captions: a small model on the CPU, which gives all its cores to one call."""
+        model = replace(self, has_vllm=False)._model("live", name or self.settings.live.model or _LIVE)
+        return replace(model, slots=self.settings.live.slots or 1)
 
     def aligner(self) -> Transcriber:
         """What tells languages and times words: the listener, unless that is a server, which does neither."""

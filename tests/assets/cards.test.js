@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { actions, states, typed } from "../../assets/js/cards.js";
 
-const BLANK = { words: "", prompt: "", motion: null, fit: "crop", take: 0, photo: "" };
+const BLANK = { words: "", prompt: "", motion: null, fit: "crop", take: 0, photo: "", text: "", focus: [0.5, 0.5] };
 const card = (fields) => Object.freeze({ ...BLANK, ...fields });
 const [A, B, C] = ["a", "b", "c"].map((words) => card({ words }));
 const CARDS = Object.freeze([A, B, C]);
@@ -31,6 +31,8 @@ test("the automatic motion is null", () => {
   assert.equal(typed(A, "motion", "pan left").motion, "pan left");
   assert.equal(typed(card({ motion: "pan left" }), "motion", "").motion, null);
 });
+
+test("a focal point is two shares", () => assert.deepEqual(typed(A, "focus", "0.2,0.8").focus, [0.2, 0.8]));
 
 test("a shot is generated if it has no photo, or if a model animates its photo", () => {
   const holding = (fields, animates) =>

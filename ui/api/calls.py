@@ -126,8 +126,12 @@ def address_of(job: Job, name: str, call: Request) -> str:
     return f"{get_root_url(call, call.scope['path'], None)}/{result_url(job, name)}"
 
 
+async def body_of(call: Request, gigabytes: float) -> bytes:
+    return await _within(gigabytes, call).body()
+
+
 async def json_of(call: Request, settings: Settings, gigabytes: float | None = None) -> Any:
-    body = await _within(gigabytes or min(settings.max_upload_gb, _JSON_GB), call).body()
+    body = await body_of(call, gigabytes or min(settings.max_upload_gb, _JSON_GB))
     try:
         return await asyncio.to_thread(load_json, body)
     except json.JSONDecodeError as error:

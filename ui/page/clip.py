@@ -5,18 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from backend.errors import QuartetError, Refused
-from backend.features.clip.request import Format, NarratedClip, Ratio, clip_request
+from backend.errors import QuartetError
+from backend.features.clip.request import Format, NarratedClip, Ratio, check_visual, clip_request
 from backend.features.clip.result import STRIP, read_strip
 from backend.features.clip.storyboard import Motion, Panel, arrange, check_count
 from backend.features.speech.cast import Choices, pick_of
 from backend.features.speech.script import read_script
 from backend.features.speech.voice import DEFAULT_VOICE
 from backend.jobs.job import Job
-from backend.media import music, pictures
-from backend.media.pictures import Fit
+from backend.media import music
+from backend.media.look import Look
+from backend.media.pictures import MIDDLE, Fit, Point
 from backend.media.text_language import language_of
 from ui.page.form import Adopt, Fields, Form, file_name
 from ui.page.tab import Reply, Tab
@@ -32,6 +33,15 @@ class Card(BaseModel, frozen=True):
     motion: Motion | None = None
     fit: Fit = "crop"
     take: int = 0
+    text: str = ""
+    focus: Point = MIDDLE
+
+
+def fields_of_look(look: Look, adopt: Adopt) -> Fields:
+    return vars(look) | {
+        "logo": adopt(look.logo) if look.logo else "",
+        "font": adopt(look.font) if look.font else "",
+    }
 
 
 class ClipForm(Form, frozen=True):
@@ -45,13 +55,27 @@ class ClipForm(Form, frozen=True):
     clip_captions: str = "social"
     clip_resolution: str = "720p"
     clip_quality: str = "final"
+    clip_fade: str = ""
+    clip_title: str = ""
+    clip_end_card: str = ""
+    also: dict[str, bool] = Field({})  # by ratio
+    brand_name: str = ""
+    logo: str = ""
+    font: str = ""
+    colour: str = Look.colour
+    accent: str = Look.accent
+    background: str = ""
+    highlight: bool = False
 
     @classmethod
     def of_clip(cls, clip: NarratedClip, adopt: Adopt) -> Fields:
         ((_, voice),) = clip.speech.cast
-        panels = (shot.panel for shot in clip.shots)
+        panels = (shot.panel for shot in clip.shots if shot.shows != "end card")
         return {
             **{f"clip_{name}": value for name, value in clip.format.model_dump(exclude_none=True).items()},
+            **fields_of_look(clip.look, adopt),
+            "clip_fade": f"{clip.format.fade:g}" if clip.format.fade else "",
+            "also": dict.fromkeys(clip.format.also, True),
             "shots": [vars(panel) | {"photo": adopt(panel.photo) if panel.photo else ""} for panel in panels],
             "voice": pick_of(voice.name, voice.sample),
             "music": adopt(clip.music) if clip.music else "",
@@ -75,12 +99,18 @@ class Clip:
     def request(self) -> NarratedClip:
         form, project, registry = self.form, self.tab.project, self.tab.registry
         shape = {name.removeprefix("clip_"): value for name, value in form if name.startswith("clip_")}
+        shape["also"] = [ratio for ratio, is_wanted in form.also.items() if is_wanted]
         tune = project.file(form.music) if form.music else None
         voice, lexicon = (
             self._choices().voice(registry, self._pick()),
             self.tab.studio.voices(project.owner).lexicon(),
         )
-        return clip_request(registry, self._panels(), voice, Format.read(shape), tune, lexicon)
+        return clip_request(registry, self._panels(), voice, Format.read(shape), tune, lexicon, self.look())
+
+    def look(self) -> Look:
+        form = self.form
+        logo, font = (self.tab.project.file(name) if name else None for name in (form.logo, form.font))
+        return Look(logo, font, form.colour, form.accent, form.background, form.highlight)
 
     def parts(self) -> dict[str, str]:
         html, choices = macros("clip"), self._choices()
@@ -91,7 +121,13 @@ class Clip:
         except QuartetError as error:
             plan = macros("fields").obstacle(error)
         voice = macros("voice").picker("voice", "Voice", choices, self._pick())
-        return {"clip-plan": plan, "clip-voice": voice, "music": html.music(self.form.music)}
+        return {
+            "clip-plan": plan,
+            "clip-voice": voice,
+            "music": html.music(self.form.music),
+            "brand-files": html.brand_files(self.form),
+            "brands": html.brands(self.tab.studio.brands(self.tab.project.owner).names()),
+        }
 
     def suggested(self) -> Fields:
         with suppress(QuartetError):  # the plan says why
@@ -111,7 +147,7 @@ class Clip:
         return str(macros("clip").result(job, read_strip(self.tab.studio.file(job.id, STRIP, job.owner))))
 
     def add(self, files: Sequence[str]) -> Reply:
-        """Photos, music and a script may be dropped together."""
+        """Photos, footage, music, a font and a script may be dropped together."""
         photos: list[str] = []
         changes: Fields = {}
         for file in files:
@@ -119,10 +155,9 @@ class Clip:
                 changes |= self.with_music(file).changes
             elif media_kind(file) == "text":
                 changes["script"] = read_script(self.tab.project.file(file))
-            elif media_kind(file) == "video":
-                raise Refused(
-                    f"{file_name(file)} is a video; shots are photos, and earlier clips are in the library."
-                )
+            elif file.lower().endswith((".ttf", ".otf")):
+                Look(font=self.tab.project.file(file)).checked()
+                changes["font"] = file
             else:
                 photos.append(file)
         return Reply(changes | (self.with_photos(photos).changes if photos else {}))
@@ -131,7 +166,7 @@ class Clip:
         """They go to the shot of that number, or fill those that have nothing to show and then add more."""
         check_count(len(photos))
         for photo in photos:
-            pictures.measure(self.tab.project.file(photo))
+            check_visual(self.tab.project.file(photo), self.tab.studio.settings)
         left, cards = list(photos), []
         for number, card in enumerate(self.form.shots, 1):
             is_for_it = str(number) == shot if shot else not (card.photo or card.prompt)

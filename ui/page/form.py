@@ -22,6 +22,8 @@ class Form(BaseModel, frozen=True):
 
     STAYS: ClassVar[tuple[str, ...]] = ()  # fields that a new project leaves behind with the old one
 
+    model: str = ""  # empty is the host's default
+
     @classmethod
     def read(cls, fields: Fields) -> Self:
         try:

@@ -5,7 +5,8 @@ They are the page's own, and may change with any release. Programs have ui/api.
 
 import asyncio
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 from fastapi.concurrency import contextmanager_in_threadpool
 from pydantic import BaseModel, ValidationError
@@ -14,6 +15,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from backend.errors import Conflict, NotFound, Refused
+from backend.features.transcription.live import MOST_BYTES, live_hearing
 from backend.media import thumbnails
 from backend.media.pictures import Fit
 from backend.projects import new_id
@@ -41,6 +43,7 @@ class _Preview(BaseModel):
     width: int = 0
     height: int = 0
     fit: Fit = "crop"
+    side: Literal["400", "1200"] = "400"
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class DraftRoutes:
             ("GET", "/files/{name:path}"): self.file,
             ("GET", "/previews/{name:path}"): self.preview,
         }
-        return [
+        return [Route("/page/live", calls.answering(self.hear), methods=["POST"])] + [
             Route(f"/page/{{tab}}/{{project}}{path}", calls.answering(handler), methods=[verb])
             for (verb, path), handler in handlers.items()
         ]
@@ -124,6 +127,16 @@ class DraftRoutes:
                 await asyncio.to_thread(write, chunk)
         return _json({"file": called})
 
+    async def hear(self, call: Request) -> Response:
+        """Live captions. The body is samples."""
+        samples, language = await calls.body_of(call, MOST_BYTES / 1e9), call.query_params.get("language", "")
+        with self.studio.data.temporary_folder() as scratch:
+            await asyncio.to_thread((path := Path(scratch, "live")).write_bytes, samples)
+            request = await asyncio.to_thread(live_hearing, path, language, self.studio.registry)
+            async with calls.attached(self.studio, request, call, tab="live") as job:
+                result = (await calls.until_done(self.studio, job, call)).result
+        return Response(result.text if result else "", media_type="application/json")
+
     def file(self, call: Request) -> Response:
         return FileResponse(self._tab(call).project.file(call.path_params["name"]), headers=_UNCHANGING)
 
@@ -133,7 +146,7 @@ class DraftRoutes:
             _read(_Preview, {**call.query_params}),
         )
         shape = (asked.width, asked.height) if min(asked.width, asked.height) > 0 else None
-        jpeg = thumbnails.preview(path, shape, asked.fit, is_clip="clip" in call.query_params)
+        jpeg = thumbnails.preview(path, shape, asked.fit, "clip" in call.query_params, int(asked.side))
         return Response(jpeg, headers=_UNCHANGING, media_type="image/jpeg")
 
     def _tab(self, call: Request) -> Tab[Any]:
@@ -162,7 +175,8 @@ def _drawn(tab: Tab[Any]) -> Fields:
         "revision": tab.project.revision,
         "title": tab.project.row.title,
         "isEdited": tab.is_edited,
-        "parts": tab.parts(),
+        "parts": tab.parts() | {"models": tab.models_part()},
+        "controls": {name: asdict(control) for name, control in tab.controls().items()},
         "suggested": tab.suggested(),
     }
 

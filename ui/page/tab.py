@@ -1,6 +1,7 @@
 """What every tab is: a form whose draft is saved, parts drawn from that draft, a result, and actions."""
 
-from collections.abc import Callable, Iterable
+import base64
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
@@ -8,9 +9,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import BaseModel
 
 from backend.errors import Refused
+from backend.features.catalogue import Download, Offer, Purpose, offer_named, offers
+from backend.jobs.changes import Change
 from backend.jobs.job import Job
+from backend.models.registry import Registry
 from backend.projects import new_id
-from backend.studio import Studio
+from backend.studio import LOCAL, Studio
 from ui.page.form import Adopt, Fields, Form
 from ui.page.project import F, OpenProject
 from ui.page.templates import macros
@@ -44,6 +48,7 @@ class Reply:
     note: str = ""
     then: str = ""  # an aside to go on with
     sound: str = ""  # a URL to play
+    picture: str = ""  # or to show
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,15 @@ class Aside:
 
     request: Any
     then: Callable[[Job], Reply]
+
+
+@dataclass(frozen=True)
+class Control:
+    """How a field follows the model. One that holds a value stays in view, so that it can be cleared."""
+
+    applies: bool = True
+    choices: Sequence[str] | None = None
+    placeholder: str | None = None
 
 
 def action(method: Method) -> Method:
@@ -65,10 +79,11 @@ class Tab(Generic[F]):
 
     name: ClassVar[str]
     label: ClassVar[str]
+    purpose: ClassVar[Purpose]  # of the models that it offers
     form_type: type[F]
 
     def __init__(self, studio: Studio, owner: str, project: str) -> None:
-        self.studio, self.registry = studio, studio.registry
+        self.studio, self.is_host = studio, owner == LOCAL
         self.project = OpenProject(studio, owner, self.name, project, self.form_type)
 
     @classmethod
@@ -79,6 +94,21 @@ class Tab(Generic[F]):
     @property
     def form(self) -> F:
         return self.project.form
+
+    @cached_property
+    def picked(self) -> Offer | Refused | None:
+        try:
+            name = self.form.model
+            return offer_named(self.studio.registry, self.purpose, name, self.is_host) if name else None
+        except Refused as refusal:
+            return refusal
+
+    @cached_property
+    def registry(self) -> Registry:
+        """With the form's model in the default's place."""
+        if isinstance(self.picked, Offer) and (role := self.picked.model.role):
+            return self.studio.registry.choosing(role, self.picked.model.name)
+        return self.studio.registry
 
     @cached_property
     def version(self) -> Job | None:
@@ -101,6 +131,18 @@ class Tab(Generic[F]):
 
     def parts(self) -> dict[str, str]:
         """HTML that follows the draft, by the `data-part` that it goes into."""
+        return {}
+
+    def models_part(self) -> str:
+        problem = self.picked if isinstance(self.picked, Refused) else ""
+        return str(
+            macros("models").picker(
+                offers(self.studio.registry, self.purpose), self.form.model, self.is_host, problem
+            )
+        )
+
+    def controls(self) -> dict[str, Control]:
+        """By field, or by `data-control`."""
         return {}
 
     def suggested(self) -> Fields:
@@ -143,6 +185,28 @@ class Tab(Generic[F]):
         self.project.run_again(job)
         return self.opened()
 
+    @action
+    def download_model(self, press: Press) -> Aside:
+        return Aside(Download(self._hosts_own(press.name).model), lambda _: self._models_changed())
+
+    @action
+    def remove_model(self, press: Press) -> Reply:
+        if not (offer := self._hosts_own(press.name)).is_removable:
+            raise Refused(f"{press.name} is not among the downloads; there is nothing to remove.")
+        if not press.sure:
+            return Reply(
+                question=f"Remove {press.name} from this machine, and from any program that shares its cache?"
+            )
+        self.studio.remove_model(offer.model, self.project.owner)
+        return self._models_changed()
+
+    def previewing(self, request: Any) -> Aside:
+        def shown(job: Job) -> Reply:
+            png = self.studio.file(job.id, job.result.files[0] if job.result else "", job.owner).read_bytes()
+            return Reply(picture=f"data:image/png;base64,{base64.b64encode(png).decode()}")
+
+        return Aside(request, shown)
+
     def is_being_made(self) -> bool:
         job = self.project.job
         return bool(
@@ -150,6 +214,8 @@ class Tab(Generic[F]):
         )
 
     def queue(self, request: Any, is_new: bool = False) -> Reply:
+        if isinstance(self.picked, Refused):  # no other model stands in unasked
+            raise self.picked
         return Reply(opens=(self.name, self.project.make(request, reuses=self.reuses_turns(), is_new=is_new)))
 
     def opened(self) -> Reply:
@@ -160,6 +226,15 @@ class Tab(Generic[F]):
         other = OpenProject(self.studio, self.project.owner, tab, new_id(), form)
         other.save(other.form.changed(fields(other.adopt)))
         return Reply(opens=(tab, other.id))
+
+    def _hosts_own(self, name: str) -> Offer:
+        if not self.is_host:
+            raise Refused("Only the host can download or remove a model.")
+        return offer_named(self.studio.registry, self.purpose, name, is_host=True)
+
+    def _models_changed(self) -> Reply:
+        self.studio.changes.tell_everyone(Change("voices"))  # at which each page draws its parts again
+        return Reply()
 
     def _before_replacing(self, press: Press) -> Reply | None:
         if press.sure or self.project.is_made():

@@ -2,12 +2,14 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from backend.errors import QuartetError, Refused
+from backend.features.catalogue import Offer
 from backend.features.speech.dub import video_to_dub, voice_clips
 from backend.features.speech.manuscript import timed_script
 from backend.features.speech.script import fold
@@ -22,20 +24,22 @@ from backend.features.transcription.captioning import (
 )
 from backend.features.transcription.cut import Cut, edited_cut, summary, timeline_of
 from backend.features.transcription.options import OnVideo
+from backend.features.transcription.preview import CaptionPreview
 from backend.features.transcription.question import SUGGESTIONS, Question, can_ask, question
 from backend.features.transcription.recording import Recording, reopened
 from backend.features.transcription.request import Transcription
 from backend.jobs.job import Job
 from backend.media.captions.document import read_documents
-from backend.media.captions.shaping import STYLES
+from backend.media.captions.shaping import STYLES, style_for
 from backend.media.captions.writers import WRITERS, txt
 from backend.media.diarization import MOST_SPEAKERS
 from backend.media.languages import LANGUAGES
 from backend.media.probe import Track, probe
 from backend.media.transcript import Transcript
+from backend.models.roles.transcription import Transcriber
 from backend.studio import Studio
 from ui.assets import EXAMPLES
-from ui.page.tab import Press, Reply, Tab, action
+from ui.page.tab import Aside, Control, Press, Reply, Tab, action
 from ui.page.templates import macros
 from ui.page.transcription_form import Sheet, TranscriptionForm
 from ui.page.voice_form import VoiceForm
@@ -53,24 +57,21 @@ _VIDEOS: dict[str, OnVideo] = {".captioned.": "soft", ".burned.": "burned"}  # b
 class TranscriptionTab(Tab[TranscriptionForm]):
     name = "transcription"
     label = "Transcription"
+    purpose = "transcription"
     form_type = TranscriptionForm
 
     @classmethod
     def html(cls, studio: Studio) -> str:
         styles = {name: style.label for name, style in STYLES.items()}
         suggestions = SUGGESTIONS if can_ask(studio.registry) else ()
-        return str(
-            macros("transcription").form(
-                studio.registry, LANGUAGES, styles, _SPEAKERS, suggestions, _EXAMPLES
-            )
-        )
+        return str(macros("transcription").form(LANGUAGES, styles, _SPEAKERS, suggestions, _EXAMPLES))
 
     @property
     def sheet(self) -> Sheet | None:
         return dict(enumerate(self.form.sheets)).get(self.form.sheet)
 
     def request(self) -> Transcription | Captioning:
-        return from_files(self._paths(), self.form.options(), self.registry)
+        return from_files(self._paths(), self.form.options(), self.studio.registry)
 
     def parts(self) -> dict[str, str]:
         html, files = macros("transcription"), self.form.files
@@ -78,14 +79,19 @@ class TranscriptionTab(Tab[TranscriptionForm]):
         opens = any(is_captions(Path(file)) for file in files)
         with suppress(QuartetError):  # said when the person asks for a transcript
             tracks = next((_tracks(path) for path in self._paths() if not is_captions(path)), ())
-        models = [self.registry.transcriber(), *[self.registry.speakers()] * bool(self.form.speakers)]
+        models = [self._transcriber(), *[self.registry.speakers()] * bool(self.form.speakers)]
         made = self._made()
         return {
             "files": html.files(files, tracks, self.form.track),
             "start": html.start(opens, [] if opens else self.notices(models)),
             "downloads": html.downloads(self.sheet, made),
             "cut": self._cut_part(made),
+            "brand": html.brand(self.studio.brands(self.project.owner).names(), self.form.brand),
         }
+
+    def controls(self) -> dict[str, Control]:
+        is_video = bool(self.sheet and self.sheet.is_video)
+        return {"timing": Control(not self._transcriber().family.times_words), "burning": Control(is_video)}
 
     def is_whole(self, job: Job) -> bool:
         return bool(job.result and job.result.files)
@@ -176,12 +182,29 @@ class TranscriptionTab(Tab[TranscriptionForm]):
             )
             for number, sheet in enumerate(form.sheets)
         ]
-        return edited(file(form.documents), edits, form.style, form.gaps, self.studio.settings)
+        request = edited(file(form.documents), edits, form.style, form.gaps, self.studio.settings)
+        if on_video != "burned":
+            return request
+        look = self.studio.brands(self.project.owner).named(form.brand).look
+        return replace(request, look=replace(look, logo=None, highlight=form.highlight or look.highlight))
+
+    @action
+    def preview(self, press: Press) -> Aside:
+        request = self._edited("burned")
+        draft = request.drafts[self.form.sheet]
+        assert draft.recording  # or it would have been refused
+        style = style_for(draft.transcript.language, request.style)
+        return self.previewing(
+            CaptionPreview(draft.recording, draft.transcript.segments[0], style, request.look)
+        )
 
     @action
     def speak(self, press: Press) -> Reply:
         text = "\n".join(txt(Transcript("", 0, sheet.segments)) for sheet in self.form.sheets).strip()
         return self.send("voice", VoiceForm, lambda _: {"script": text})
+
+    def _transcriber(self) -> Transcriber:
+        return self.picked.model if isinstance(self.picked, Offer) else self.registry.transcriber()
 
     def _paths(self) -> list[Path]:
         return [self.project.file(file) for file in self.form.files]

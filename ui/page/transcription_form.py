@@ -87,6 +87,8 @@ class TranscriptionForm(Form, frozen=True):
     question: str = ""
     speakers: str = ""
     into: str = ""  # the language to translate the captions into
+    brand: str = ""  # of burned-in captions
+    highlight: bool = False
     pauses: str = ""
     fillers: bool = False
 
@@ -103,7 +105,11 @@ class TranscriptionForm(Form, frozen=True):
             return {"files": [adopt(request.recording.path)], "question": request.text}
         if not isinstance(request, Transcription | Captioning):
             return {}
-        options = {name: value for name, value in vars(request).items() if name in cls.model_fields}
+        options = {
+            name: value
+            for name, value in vars(request).items()
+            if name in cls.model_fields and name != "model"
+        }
         return options | {"files": [adopt(each.path) for each in request.recordings if each], "gaps": ()}
 
     @property
@@ -115,7 +121,7 @@ class TranscriptionForm(Form, frozen=True):
         )
 
     def essence(self) -> object:
-        return self.sheets, self.style, self.pauses, self.fillers
+        return self.sheets, self.style, self.pauses, self.fillers, self.brand, self.highlight
 
     def continues(self, earlier: Self) -> bool:
         return self.files == (self.heard_files or earlier.files)
@@ -142,4 +148,9 @@ class TranscriptionForm(Form, frozen=True):
 
     def options(self) -> Options:
         given = self.model_dump(include={"language", "names", "translate", "word_times", "style", "speakers"})
-        return Options(**given, track=int(self.track) if self.track.isdecimal() else None, playable=True)
+        return Options(
+            **given,
+            model=self.model or None,
+            track=int(self.track) if self.track.isdecimal() else None,
+            playable=True,
+        )

@@ -4,18 +4,19 @@ from typing import Any, ClassVar, Self, get_args
 
 from backend.errors import Refused
 from backend.features.clip.request import NarratedClip
-from backend.features.visual import parameters
+from backend.features.clip.staging import clip_preview
 from backend.features.visual.generation import Generation
-from backend.features.visual.options import Resolution, VisualOptions
+from backend.features.visual.options import VisualOptions
 from backend.features.visual.pan_zoom import PanZoom
 from backend.features.visual.request import Request, normalize
 from backend.jobs.job import Job
 from backend.media import pictures
 from backend.media.pan_zoom import Move
 from backend.studio import Studio
+from ui.page import brand
 from ui.page.clip import CLIP_CHOICES, Clip, ClipForm
 from ui.page.form import Adopt, Fields, file_name, mostly_same_words
-from ui.page.tab import Press, Reply, action
+from ui.page.tab import Aside, Control, Press, Reply, action
 from ui.page.templates import macros
 from ui.page.visual import CHOICES, EXAMPLE_PROMPTS, VisualForm, VisualTab
 
@@ -67,7 +68,11 @@ class VideoForm(VisualForm, ClipForm, frozen=True):
         return super().typed() | {"pan_zoom": None}
 
     def essence(self) -> object:
-        return self.model_dump(include=set(ClipForm.model_fields)) if self.method == CLIP else None
+        return (
+            self.model_dump(include=ClipForm.model_fields.keys() - {"brand_name"})
+            if self.method == CLIP
+            else None
+        )
 
     def continues(self, earlier: Self) -> bool:
         has_same_photo = self.method == CLIP and bool(set(self.photos) & set(earlier.photos))
@@ -78,11 +83,12 @@ class VideoForm(VisualForm, ClipForm, frozen=True):
 class VideoTab(VisualTab[VideoForm]):
     name: ClassVar = "video"
     label = "Video"
+    purpose = "video"
     form_type = VideoForm
 
     @classmethod
     def html(cls, studio: Studio) -> str:
-        choices = CHOICES | CLIP_CHOICES | {"resolution": get_args(Resolution), "pan_zoom": get_args(Move)}
+        choices = CHOICES | CLIP_CHOICES | {"pan_zoom": get_args(Move)}
         return str(macros("video").form(studio.registry, choices, EXAMPLE_PROMPTS["video"]))
 
     @property
@@ -107,6 +113,9 @@ class VideoTab(VisualTab[VideoForm]):
         request = self.planned if isinstance(self.planned, Generation | PanZoom) else None
         return super().parts() | {"source": macros("video").source(self.project, request)}
 
+    def controls(self) -> dict[str, Control]:
+        return super().controls() | ({"resolution": Control()} if self.form.method == PAN_ZOOM else {})
+
     def suggested(self) -> Fields:
         return self.clip.suggested() if self.form.method == CLIP else super().suggested()
 
@@ -126,9 +135,7 @@ class VideoTab(VisualTab[VideoForm]):
         if self.form.method == CLIP:
             return self.clip.add(press.files)
         path = self.project.file(press.only_file)
-        return (
-            self.start_from(press) if pictures.is_picture(path) else self.opening(parameters.options_in(path))
-        )
+        return self.start_from(press) if pictures.is_picture(path) else self.opening(path)
 
     @action
     def start_from(self, press: Press) -> Reply:
@@ -149,3 +156,12 @@ class VideoTab(VisualTab[VideoForm]):
     @action
     def add_music(self, press: Press) -> Reply:
         return self.clip.with_music(press.only_file)
+
+    @action
+    def preview(self, press: Press) -> Aside:
+        return self.previewing(
+            clip_preview(self.clip.request(), int(press.name) if press.name.isdecimal() else 1)
+        )
+
+    use_logo, use_font = brand.use_logo, brand.use_font
+    save_brand, use_brand, delete_brand = brand.save_brand, brand.use_brand, brand.delete_brand

@@ -3,22 +3,26 @@
 import json
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from backend.errors import QuartetError, Refused
-from backend.features.visual import expansion, look
+from backend.features.catalogue import offers
+from backend.features.visual import expansion, look, parameters
 from backend.features.visual.generation import Generation
-from backend.features.visual.options import MAX_VARIATIONS, Ratio, VisualOptions
+from backend.features.visual.options import MAX_VARIATIONS, Ratio, Resolution, VisualOptions
 from backend.features.visual.progress import roughly
-from backend.features.visual.request import Request, normalize
+from backend.features.visual.request import Request, model_for, normalize
 from backend.jobs.job import Job
+from backend.models.roles.visual import Abilities
 from ui.assets import EXAMPLES
 from ui.page.form import Adopt, Fields, Form
-from ui.page.tab import Aside, Press, Reply, Tab, action
+from ui.page.tab import Aside, Control, Press, Reply, Tab, action
 from ui.page.templates import macros
 
 CHOICES = {
     "ratio": get_args(Ratio),
+    "resolution": get_args(Resolution),
     "variations": [str(count) for count in range(1, MAX_VARIATIONS + 1)],
     **{name.lower(): get_args(getattr(look, name)) for name in ("Style", "Light", "Shot", "Angle", "Camera")},
 }
@@ -97,8 +101,27 @@ class VisualTab(Tab[V]):
             return {"plan": macros("fields").obstacle(request)}
         notes = []
         if isinstance(request, Generation):
-            notes = [*request.notes, *self.notices([request.model]), self._estimates(request)]
+            notes = [*request.notes, *self.notices([request.model])]
+            notes += [
+                self._estimates(request)
+                if request.mode != "i2i"
+                else f"With {Path(request.model.name).name}."
+            ]
         return {"plan": macros("visual").facts(request, notes)}
+
+    def controls(self) -> dict[str, Control]:
+        can = self.abilities()
+        return {
+            "expand": Control(can.structured and not self.registry.chat().obstacle),
+            "quality": Control(choices=list(can.presets)),
+            "resolution": Control(choices=list(can.resolutions)),
+            "guidance": Control(placeholder=f"{can.guidance:g}"),
+            "shift": Control(bool(can.shift), placeholder=f"{can.shift or 0:g}"),
+            "negative_prompt": Control(bool(can.negative)),
+        }
+
+    def abilities(self) -> Abilities:
+        return model_for(self.name, None, self.registry).family.outputs[self.name]
 
     def suggested(self) -> Fields:
         if self.form.keeps_caption or not isinstance(self.planned, Generation):
@@ -121,11 +144,17 @@ class VisualTab(Tab[V]):
         request = self.normalized(self.options(caption=None))
         return Aside(expansion.normalize(request, self.registry.chat()), expanded)
 
-    def opening(self, options: VisualOptions) -> Reply:
+    def opening(self, path: Path) -> Reply:
         """A result restores the whole form. A text or JSON file is only a prompt."""
-        if options.model_fields_set <= {"prompt"}:
-            return Reply({"prompt": options.prompt, "keeps_caption": False})
-        return Reply(self.form.showing(options))
+        if not (made := parameters.read(path)):
+            return Reply({"prompt": parameters.options_in(path).prompt, "keeps_caption": False})
+        others = (
+            offer
+            for offer in offers(self.studio.registry, self.purpose)[1:]
+            if offer.is_open_to(self.is_host)
+        )
+        model = next((offer.model.name for offer in others if offer.model.name == made.model), "")
+        return Reply(self.form.showing(made.options) | {"model": model})
 
     def _estimates(self, request: Generation) -> str:
         said = []

@@ -36,17 +36,20 @@ from backend.media.audiobook import Tags
 from backend.media.mix import FORMATS
 from backend.media.text_language import language_of
 from backend.media.transcript import join_lines
-from backend.models.registry import STOCK
+from backend.models.registry import STOCK, families_for
 from backend.studio import Studio
 from ui.assets import EXAMPLES
 from ui.page import voice_library
-from ui.page.tab import Aside, Press, Reply, Tab, action
+from ui.page.tab import Aside, Control, Press, Reply, Tab, action
 from ui.page.templates import macros, media_kind
 from ui.page.transcription_form import TranscriptionForm
 from ui.page.voice_form import VoiceForm
 from ui.web.routes import result_url
 
 _FORMATS = {name: name.upper() for name in FORMATS} | {"opus": "Opus", "m4b": "M4B", "zip": "MP3 chapters"}
+_STYLES = {
+    name: choices for family in (STOCK, *families_for("clone")) for name, choices in family.controls.items()
+}
 _LINES_AT_ONCE = 200
 _EXAMPLES: dict[str, dict[str, Any]] = {
     "Announcement": {"script": "announcement.txt"},
@@ -61,6 +64,7 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
 class VoiceTab(Tab[VoiceForm]):
     name = "voice"
     label = "Voice cloning"
+    purpose = "clone"
     form_type = VoiceForm
 
     def __init__(self, studio: Studio, owner: str, project: str) -> None:
@@ -77,13 +81,13 @@ class VoiceTab(Tab[VoiceForm]):
             voice.language: voice.label.partition(" · ")[2].partition(" (")[0] for voice in STOCK.catalogue
         }
         languages = {} if studio.settings.public else dict(sorted(named.items(), key=lambda each: each[1]))
-        return str(macros("voice").form(studio.registry, examples, _FORMATS, languages))
+        return str(macros("voice").form(studio.registry, examples, _FORMATS, languages, _STYLES))
 
     save_voice, import_voice = voice_library.save_voice, voice_library.import_voice
     rename_voice, delete_voice = voice_library.rename_voice, voice_library.delete_voice
     add_entry, remove_entry = voice_library.add_entry, voice_library.remove_entry
     import_entries, hear_entry = voice_library.import_entries, voice_library.hear_entry
-    audition = voice_library.audition
+    audition, describe = voice_library.audition, voice_library.describe
 
     @cached_property
     def choices(self) -> Choices:
@@ -154,6 +158,14 @@ class VoiceTab(Tab[VoiceForm]):
         return str(
             macros("lines").lines(listed, before, self._spoken(), said, self.form.retakes, titles, chosen)
         )
+
+    def controls(self) -> dict[str, Control]:
+        can = self.registry.clone().family
+        styles = {name: Control(name in can.controls or name in STOCK.controls) for name in _STYLES}
+        return styles | {
+            "podcast": Control(bool(can.podcast_tokens)),
+            "embedding": Control(bool(can.encoder)),
+        }
 
     def reuses_turns(self) -> bool:
         return True

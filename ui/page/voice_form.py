@@ -13,7 +13,17 @@ from backend.features.speech.voice import DEFAULT_VOICE, UNSAVED_NAME
 from ui.page.form import Adopt, Fields, Form, file_name
 
 _CLONE = {"clip", "transcript", "embedding", "consent"}
-_ASIDE = {"findings", "heard", "voice_name", "import_consent", "part", "browsed", "written", "said"}
+_ASIDE = {
+    "findings",
+    "heard",
+    "voice_name",
+    "import_consent",
+    "part",
+    "browsed",
+    "written",
+    "said",
+    "described",
+}
 
 
 class VoiceForm(Form, frozen=True):
@@ -28,6 +38,7 @@ class VoiceForm(Form, frozen=True):
     heard: str = ""  # the transcript as it was filled in
     embedding: str = ""
     consent: bool = False
+    described: str = ""  # a voice to make a clip of
     voice_name: str = ""
     import_consent: bool = False
 

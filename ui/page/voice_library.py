@@ -4,12 +4,14 @@ import base64
 from typing import TYPE_CHECKING
 
 from backend.features.speech.cast import NEW_CLONE, pick_of
+from backend.features.speech.design import SAMPLE, voice_design
 from backend.features.speech.request import audition_request
 from backend.features.speech.voice import Voice
 from backend.files import read_text
 from backend.jobs.changes import Change
 from backend.jobs.job import Job
 from backend.media.reading.lexicon import Lexicon, entry
+from backend.media.text_language import language_of
 from ui.page.form import file_name
 from ui.page.tab import Aside, Press, Reply, action
 
@@ -54,6 +56,18 @@ def delete_voice(tab: "VoiceTab", press: Press) -> Reply:
 @action
 def audition(tab: "VoiceTab", press: Press) -> Aside:
     return _heard(tab, tab.library.voice(tab.registry, press.name))
+
+
+@action
+def describe(tab: "VoiceTab", press: Press) -> Aside:
+    def made(job: Job) -> Reply:
+        """It is nobody's voice, so nobody need consent."""
+        clip = tab.project.store(SAMPLE, tab.studio.file(job.id, SAMPLE, job.owner).read_bytes())
+        words = job.result.text if job.result else ""
+        sample = {"clip": clip, "transcript": words, "heard": words, "findings": "", "embedding": ""}
+        return Reply(sample | {"consent": True, "voice": NEW_CLONE}, sound=tab.project.url("files", clip))
+
+    return Aside(voice_design(tab.registry, tab.form.described, language_of(tab.form.script)), made)
 
 
 @action

@@ -1,11 +1,16 @@
 """A storyboard with its voice and format, checked against the rules of every model that it needs."""
 
+import filecmp
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar, Literal, get_args
+from typing import ClassVar, Literal
+
+from pydantic import Field
 
 from backend.engine.model import Model
 from backend.errors import Refused
@@ -14,21 +19,28 @@ from backend.features.speech.request import Options, SpeechRequest, check_size, 
 from backend.features.speech.script import parse_script
 from backend.features.speech.sentences import clean, expected_seconds
 from backend.features.speech.voice import Voice
+from backend.features.transcription.recording import recording
 from backend.features.visual import framing
 from backend.features.visual import request as visual
 from backend.features.visual.generation import Generation
 from backend.features.visual.options import MAX_VARIATIONS, Choice, Typed, VisualOptions
 from backend.features.visual.pan_zoom import screen_size
 from backend.media import music, pictures
+from backend.media.look import Look
 from backend.media.pan_zoom import Move
 from backend.media.pictures import Size
+from backend.media.probe import probe
 from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import Registry
 from backend.models.roles.visual import Quality
+from backend.settings import Settings
 
 MAX_SECONDS, MAX_PUBLIC_SECONDS = 600, 90
 
-Ratio = Literal["9:16", "1:1", "16:9"]
+MAX_TEXT = 200  # characters of a title
+END_CARD_PAUSE = 2.0
+
+Ratio = Literal["9:16", "4:5", "1:1", "16:9"]
 Resolution = Literal["192p", "480p", "720p", "1080p"]
 Captions = Literal["social", "standard"]
 
@@ -41,14 +53,19 @@ class Format(Typed):
     captions: Choice[Captions] = "social"
     motion: Choice[Literal[Motion, "pan zoom"]] | None = None  # for the shots that name none
     quality: Choice[Quality] = "final"  # of what a model paints
+    also: tuple[Choice[Ratio], ...] = ()  # more shapes
+    fade: float = Field(default=0, ge=0, le=1)  # seconds from one shot to the next
+    title: str = Field(default="", max_length=MAX_TEXT)  # over the first shot
+    end_card: str = Field(default="", max_length=MAX_TEXT)
 
 
 @dataclass(frozen=True)
 class Shot:
     panel: Panel
     pauses: tuple[float, ...]  # the silence before each of its lines, and after the last
-    move: Move | None  # None: the video model animates it
+    move: Literal["still", Move] | None  # None: it is footage, or the video model animates it
     generation: Generation | None  # its picture, or its clip at the longest
+    shows: Literal["picture", "footage", "logo", "end card"] = "picture"
 
 
 @dataclass(frozen=True)
@@ -59,10 +76,23 @@ class NarratedClip:
     size: Size
     format: Format
     music: Path | None
+    look: Look = field(default_factory=Look)
+
+    @property
+    def sizes(self) -> dict[str, Size]:
+        """By what each shape adds to its files' names."""
+        others = {
+            f".{ratio.replace(':', 'x')}": screen_size(self.format.resolution, ratio)
+            for ratio in self.format.also
+        }
+        return {"": self.size} | {ending: size for ending, size in others.items() if size != self.size}
+
+    def shape_of(self, file: str) -> str:
+        return next((ending for ending in self.sizes if ending and f"{ending}." in file), "")
 
     @property
     def title(self) -> str:
-        return self.speech.title
+        return self.format.title or self.speech.title
 
     @property
     def expected_seconds(self) -> float:
@@ -83,14 +113,15 @@ def clip_request(
     format: Format,
     tune: Path | None = None,
     lexicon: Lexicon | None = None,
+    look: Look | None = None,
 ) -> NarratedClip:
     check_count(len(panels))
     check_size(sum(len(panel.words) for panel in panels), registry.settings)
-    ratio = format.ratio or _ratio_of(panels)
-    shots = []
+    shots, look = [], (look or Look()).checked()
+    ratio = format.ratio or _ratio_of(panels, look, registry.settings)
     for index, panel in enumerate(panels):
         try:
-            shots.append(_shot(panel, index, ratio, format, registry))
+            shots.append(_shot(panel, index, ratio, format, look, registry))
         except Refused as error:
             raise Refused(f"Shot {index + 1}: {str(error).removeprefix('Line 1: ')}") from error
     script = "\n\n".join(map(_narration, (panel.words for panel in panels)))
@@ -99,23 +130,68 @@ def clip_request(
         line.at is not None for line in speech.lines
     ):
         raise Refused("A clip's words are prose and pauses; remove its code and each [at ...].")
-    clip = NarratedClip(tuple(shots), speech, screen_size(format.resolution, ratio), format, tune)
+    if format.end_card:
+        shots.append(
+            Shot(Panel(photo=look.logo, text=format.end_card), (END_CARD_PAUSE,), "still", None, "end card")
+        )
+    clip = NarratedClip(tuple(shots), speech, screen_size(format.resolution, ratio), format, tune, look)
     _check_limits(clip, registry)
     if tune:
         music.check(tune)
     return clip
 
 
-def _ratio_of(panels: Sequence[Panel]) -> str:
-    photo = next((panel.photo for panel in panels if panel.photo), None)
-    return framing.nearest_ratio(pictures.measure(photo), get_args(Ratio)) if photo else "9:16"
+def check_visual(path: Path, settings: Settings) -> float:
+    """Refuses what is neither a picture nor a video. Returns its width over its height."""
+    if pictures.is_picture(path):
+        width, height = pictures.measure(path)
+        return width / height
+    return _footage_aspect(path, path.stat().st_mtime_ns, settings)
 
 
-def _shot(panel: Panel, index: int, ratio: str, format: Format, registry: Registry) -> Shot:
+@lru_cache(maxsize=64)
+def _footage_aspect(path: Path, _modified: int, settings: Settings) -> float:
+    with suppress(Refused):
+        if picture := probe(path).picture:
+            recording(path, settings, needs_sound=False)
+            return picture.aspect
+    raise Refused(
+        f"{path.name} is neither a picture nor a video within the limits; use a JPEG, PNG, HEIC or MP4 file."
+    )
+
+
+def _ratio_of(panels: Sequence[Panel], look: Look, settings: Settings) -> str:
+    """4:5 only when asked for, as a phone's photos are nearest to it and most apps want 9:16."""
+    first = next((panel.photo for panel in panels if panel.photo and not _is_logo(panel, look)), None)
+    return (
+        framing.nearest_ratio((round(1000 * check_visual(first, settings)), 1000), ("9:16", "1:1", "16:9"))
+        if first
+        else "9:16"
+    )
+
+
+def _is_logo(panel: Panel, look: Look) -> bool:
+    """The brand's own, or one that is called so. A cut-out is taken for one, unless it is given a motion."""
+    if not (panel.photo and panel.photo.is_file() and pictures.is_picture(panel.photo)):
+        return False
+    is_named = re.search(r"(?<![a-z])logo(?![a-z])", panel.photo.stem.lower())
+    is_brands = look.logo and filecmp.cmp(panel.photo, look.logo, shallow=False)
+    return bool(is_named or is_brands or (panel.motion is None and pictures.is_cut_out(panel.photo)))
+
+
+def _shot(panel: Panel, index: int, ratio: str, format: Format, look: Look, registry: Registry) -> Shot:
+    if len(panel.text) > MAX_TEXT:
+        raise Refused(f"Its text is over {MAX_TEXT} characters; shorten it.")
+    if not all(0 <= share <= 1 for share in panel.focus):
+        raise Refused("Its focal point is outside the picture; give two shares from 0 to 1.")
     if panel.photo:
-        pictures.measure(panel.photo)
+        check_visual(panel.photo, registry.settings)
     elif not panel.prompt.strip():
         raise Refused("There is nothing to show; add a photo, or write a prompt.")
+    if panel.photo and not pictures.is_picture(panel.photo):
+        return Shot(panel, _pauses(panel.words), None, None, "footage")
+    if _is_logo(panel, look):
+        return Shot(panel, _pauses(panel.words), "still", None, "logo")
     move = _move(panel.motion or format.motion, index, registry)
     generation = None
     if not (move and panel.photo):
@@ -123,7 +199,9 @@ def _shot(panel: Panel, index: int, ratio: str, format: Format, registry: Regist
     return Shot(panel, _pauses(panel.words), move, generation)
 
 
-def _move(motion: Motion | Literal["pan zoom"] | None, index: int, registry: Registry) -> Move | None:
+def _move(
+    motion: Motion | Literal["pan zoom"] | None, index: int, registry: Registry
+) -> Literal["still", Move] | None:
     if motion == "animate" or (motion is None and not registry.video().obstacle):
         return None
     if motion is None or motion == "pan zoom":
@@ -134,7 +212,7 @@ def _move(motion: Motion | Literal["pan zoom"] | None, index: int, registry: Reg
 
 def _generation(panel: Panel, ratio: str, quality: Quality, registry: Registry, is_still: bool) -> Generation:
     prompt = panel.prompt.strip() or _COMES_TO_LIFE
-    values = {"prompt": prompt, "ratio": ratio, "quality": quality, "fit": panel.fit}
+    values = {"prompt": prompt, "ratio": ratio.replace("4:5", "3:4"), "quality": quality, "fit": panel.fit}
     # Not a random seed, or every edit would paint every shot again.
     values["seed"] = str(zlib.crc32(ascii((prompt, panel.take)).encode()))
     if is_still:
@@ -143,7 +221,7 @@ def _generation(panel: Panel, ratio: str, quality: Quality, registry: Registry, 
             values["resolution"] = "720p"
     request = visual.normalize(VisualOptions.read(values), registry, [panel.photo] if panel.photo else [])
     assert isinstance(request, Generation)
-    return request
+    return replace(request, focus=panel.focus)
 
 
 def _narration(words: str) -> str:
@@ -161,7 +239,10 @@ def _check_limits(clip: NarratedClip, registry: Registry) -> None:
     settings, seconds = registry.settings, clip.expected_seconds
     if seconds > (longest := MAX_PUBLIC_SECONDS if settings.public else MAX_SECONDS):
         raise Refused(f"The clip would last about {seconds:.0f} s; shorten the script to under {longest} s.")
-    if settings.max_megapixels and clip.size[0] * clip.size[1] > settings.max_megapixels * 1024**2:
+    if (
+        settings.max_megapixels
+        and max(width * height for width, height in clip.sizes.values()) > settings.max_megapixels * 1024**2
+    ):
         raise Refused(
             f"This studio allows at most {settings.max_megapixels:g} megapixels; lower the resolution."
         )

@@ -3,42 +3,89 @@
 import asyncio
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from backend.features.clip.request import NarratedClip, Shot
+from backend.features.clip.staging import layers_of, source_of
 from backend.features.visual.generation import Generation
 from backend.features.visual.progress import Place
 from backend.features.visual.task import denoise, first_frame
+from backend.files import link, write_atomically
 from backend.jobs.work import Work
-from backend.media import pan_zoom, pictures, video
+from backend.media import scene
 from backend.media.pictures import Size
+from backend.media.transcript import Segment
 from backend.models.roles.visual import FPS
 
 
-async def film(request: NarratedClip, frames: Sequence[int], work: Work) -> list[Path]:
-    sources = await _sources(request.shots, frames, work)
-    filmed = []
+async def film(
+    request: NarratedClip,
+    size: Size,
+    sources: Sequence[Path | None],
+    frames: Sequence[int],
+    cues: Sequence[Sequence[Segment]],
+    work: Work,
+) -> tuple[list[Path], list[Path]]:
+    """Each shot without its cues, and with them."""
+    cleans: list[Path] = []
+    captioned, before = [], None
+    logo, font = await asyncio.to_thread(_digests, request.look.logo, request.look.font)
     for index, (shot, source, count) in enumerate(zip(request.shots, sources, frames, strict=True)):
 
         def on_frame(done: int, index: int = index) -> None:
-            fraction = (sum(frames[:index]) + done) / sum(frames)
-            work.report(f"Filming shot {index + 1} of {len(frames)}", fraction)
+            work.report(
+                f"Filming shot {index + 1} of {len(frames)}", (sum(frames[:index]) + done) / sum(frames)
+            )
 
         on_frame(0)
-        target = work.scratch / f"shot-{index}.mp4"
-        key = (await asyncio.to_thread(_digest, source), request.size, shot.panel.fit, shot.move, count)
-        made = await work.keep(
-            None, key, partial(_encode, shot, source, request.size, count, target, on_frame, work)
+        layers = await asyncio.to_thread(layers_of, request, index, size, cues[index])
+        if cleans and (fade := round(request.format.fade * FPS)):
+            layers = replace(layers, fades_from=cleans[-1], fade=fade)
+        framed = (
+            await asyncio.to_thread(_digests, source),
+            size,
+            shot.panel.fit,
+            shot.panel.focus,
+            shot.move,
+            shot.shows,
         )
-        await asyncio.to_thread(target.write_bytes, made)
-        filmed.append(target)
-    return filmed
+        picture = (
+            framed,
+            request.look.background,
+            layers.titles,
+            layers.titles and font,
+            layers.shows_logo and logo,
+        )
+        key = picture, count, layers.fade, layers.fade and before
+        before = picture, None if shot.move else count  # a move ends on the same frame, however long it is
+        kept = {"clean": work.kept_at(None, key)}
+        if layers.captions:
+            kept["captioned"] = work.kept_at(None, (key, layers.captions, font))
+        files = {name: work.scratch / f"{size[0]}x{size[1]}-{index}-{name}.mp4" for name in kept}
+        if missing := {name: files[name] for name in kept if not kept[name].exists()}:
+            async with work.cpu_turn("video"):
+                shown = await asyncio.to_thread(source_of, request, shot, source, size, count)
+                targets = missing.get("clean"), missing.get("captioned")
+                await scene.render(shown, size, FPS, count, layers, *targets, work.scratch, on_frame)
+        for name, file in files.items():
+            await asyncio.to_thread(_keep if name in missing else _fetch, file, kept[name])
+        cleans.append(files["clean"])
+        captioned.append(files.get("captioned", files["clean"]))
+    return cleans, captioned
 
 
-async def _sources(shots: Sequence[Shot], frames: Sequence[int], work: Work) -> list[Path]:
+def _keep(file: Path, kept: Path) -> None:
+    write_atomically(kept, file.read_bytes())
+
+
+def _fetch(file: Path, kept: Path) -> None:
+    file.unlink(missing_ok=True)  # a second try finds the first one's
+    link(kept, file)
+
+
+async def sources_of(shots: Sequence[Shot], frames: Sequence[int], work: Work) -> list[Path | None]:
     """What each shot is made from: its photo, or what a model paints. All queue at once."""
     wanted = {
         index: _no_longer_than(shot.generation, frames[index] / FPS)
@@ -55,7 +102,7 @@ async def _sources(shots: Sequence[Shot], frames: Sequence[int], work: Work) -> 
     places = (Place(before, len(wanted), "Generated shot") for before in range(len(wanted)))
     await asyncio.gather(*(work.spawn(generated(*each)) for each in zip(wanted, places, strict=True)))
     return [
-        shot.panel.photo if shot.panel.photo and not shot.generation else work.scratch / f"generated-{index}"
+        work.scratch / f"generated-{index}" if shot.generation else shot.panel.photo
         for index, shot in enumerate(shots)
     ]
 
@@ -66,25 +113,9 @@ def _no_longer_than(request: Generation, seconds: float) -> Generation:
     return replace(request, num_frames=min(request.num_frames, enough))
 
 
-async def _encode(
-    shot: Shot,
-    source: Path,
-    size: Size,
-    count: int,
-    target: Path,
-    on_frame: Callable[[int], None],
-    work: Work,
-) -> bytes:
-    async with work.cpu_turn("video"):
-        if shot.move:
-            picture = await asyncio.to_thread(pictures.load, source)
-            frames = pan_zoom.frames(picture, size, shot.panel.fit, shot.move, count)
-            await video.encode(frames, size, FPS, target, on_frame)
-        else:
-            await video.conform(source, size, FPS, count, target)
-    return await asyncio.to_thread(target.read_bytes)
+def _digests(*paths: Path | None) -> list[str]:
+    def digest(path: Path) -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return [digest(path) if path else "" for path in paths]

@@ -1,21 +1,21 @@
 """A clip's shots as a person wrote them, and how a script and some pictures become shots."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from backend.errors import Refused
 from backend.features.speech.script import Line, parse_script, pause_mark
 from backend.features.speech.sentences import expected_seconds
 from backend.media.pan_zoom import Move
-from backend.media.pictures import Fit
+from backend.media.pictures import MIDDLE, Fit, Point
 from backend.media.transcript import join_lines
 
 MAX_SHOTS = 60
 
-Motion = Literal["animate", Move]  # by the video model, or by pan and zoom
+Motion = Literal["animate", "still", Move]  # by the video model, not at all, or by pan and zoom
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,13 @@ class Panel:
     """With no words, it shares those of the shot before it."""
 
     words: str = ""
-    photo: Path | None = None
+    photo: Path | None = None  # or footage
     prompt: str = ""  # what to show, or with a photo, how it moves
     motion: Motion | None = None  # None leaves it to the clip
     fit: Fit = "crop"
     take: int = 0  # another one is another seed
+    text: str = ""  # written over it
+    focus: Point = MIDDLE  # what a crop keeps, and a zoom heads for
 
 
 def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
@@ -55,6 +57,13 @@ def lay_out(script: str, pictures: Sequence[Panel]) -> tuple[Panel, ...]:
         replace(pictures[index * len(pictures) // len(parts)], words=words)
         for index, words in enumerate(parts)
     )
+
+
+def adjusted(panels: Sequence[Panel], changes: Mapping[int, Mapping[str, Any]]) -> tuple[Panel, ...]:
+    """`changes` are by each shot's number, from 1."""
+    if strays := sorted(changes.keys() - range(1, len(panels) + 1)):
+        raise Refused(f"There is no shot {strays[0]}; this clip has {len(panels)}.")
+    return tuple(replace(panel, **changes.get(number, {})) for number, panel in enumerate(panels, 1))
 
 
 def arrange(panels: Sequence[Panel], script: str) -> tuple[Panel, ...]:

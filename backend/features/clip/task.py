@@ -7,75 +7,79 @@ from pathlib import Path
 
 from backend.features.clip.request import NarratedClip
 from backend.features.clip.result import ENDINGS, write_strip
-from backend.features.clip.shots import film
-from backend.features.clip.timeline import Timeline, timeline
+from backend.features.clip.shots import film, sources_of
+from backend.features.clip.staging import caption_style
+from backend.features.clip.timeline import Timeline, shifted, timeline
 from backend.features.speech.task import narrate
 from backend.file_names import title_stem
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import mix, music, provenance, video
-from backend.media.captions import on_video, shaping, writers
-from backend.media.probe import probe
+from backend.media.captions import ass, shaping, writers
 from backend.media.transcript import Segment
 from backend.models.roles.visual import FPS
 
 
 async def produce(request: NarratedClip, work: Work) -> Result:
+    look, texts = request.look, [request.format.title, *(shot.panel.text for shot in request.shots)]
+    if any(texts):
+        await ass.check_letters(texts, look, work.scratch)
+    lacks_letters = work.spawn(
+        ass.check_letters((line.text for line in request.speech.lines), look, work.scratch)
+    )
     narration = await narrate(request.speech, work)
     line = timeline(request.shots, narration.lines)
-    shots = await film(request, line.frames, work)
+    sound = work.spawn(_soundtrack(request, line, work))
+    sources = await sources_of(request.shots, line.frames, work)
+    cues, by_shot = _cues(line, caption_style(request))
+    await asyncio.wait([lacks_letters])
+    if lacks_letters.exception():  # the copy without captions and the SRT are still made
+        by_shot = [[] for _ in by_shot]
+    stem, notes = title_stem(request.title, "clip"), (*narration.notes, *_shot_notes(request, line))
+    files: list[File] = []
 
-    work.report("Mixing the sound")
-    stem = title_stem(request.title, "clip")
-    captioned, plain, subtitles = (work.folder / f"{stem}{end}" for end in ENDINGS.values())
+    async def join(shots: list[Path], file: File) -> None:
+        await video.assemble(shots, await sound, joined := work.scratch / "joined.mp4")
+        await provenance.write_mp4(joined, provenance.Tags(provenance.AI_GENERATED), work.folder / file.name)
+        files.append(file)
+
+    for shape, size in request.sizes.items():
+        cleans, captioned = await film(request, size, sources, line.frames, by_shot, work)
+        work.report("Joining the shots")
+        if not lacks_letters.exception():
+            await join(captioned, File(stem + shape + ENDINGS["main"]))
+        await join(cleans, File(stem + shape + ENDINGS["clean"], "clean"))
+        if not shape:
+            await write_strip(cleans, line.frames, work.folder)
+            files.append(File(stem + ENDINGS["captions"], "captions"))
+            (work.folder / files[-1].name).write_text(writers.srt(cues), encoding="utf-8")
+        work.publish(Result(tuple(files), notes=notes))
+    await lacks_letters
+    return Result(tuple(files), notes=notes)
+
+
+async def _soundtrack(request: NarratedClip, line: Timeline, work: Work) -> Path:
+    """Encoded once, for every copy."""
+    voice, mixed, encoded = (work.scratch / name for name in ("voice.wav", "mixed.wav", "sound.m4a"))
     async with work.cpu_turn("sound"):
-        await video.assemble(
-            shots, await _soundtrack(request, line, work.scratch), work.scratch / "joined.mp4"
-        )
-    await provenance.write_mp4(work.scratch / "joined.mp4", provenance.Tags(provenance.AI_GENERATED), plain)
-    await write_strip(shots, line.frames, work.folder)
-    style = _style(request)
-    cues = tuple(_cues(line, style))
-    subtitles.write_text(writers.srt(cues), encoding="utf-8")
-    notes = (*narration.notes, *_shot_notes(request, line))
-    first = File(plain.name, "clean"), File(subtitles.name, "captions")
-    work.publish(Result(first, notes=notes))  # these outlast a missing font
-
-    def on_progress(done: float) -> None:
-        work.report("Adding the captions", done / line.seconds)
-
-    media = await asyncio.to_thread(probe, plain)
-    await on_video.prepare_burning(cues, style, media, work.scratch)
-    async with work.cpu_turn("video"):
-        await on_video.burn(plain, media, 0, line.seconds, captioned, work.scratch, on_progress)
-    return Result((File(captioned.name), *first), notes=notes)
+        await mix.write_mix(line.sound, request.speech.rate, voice, work.scratch)
+        if request.music:
+            await music.duck_under(voice, request.music, line.seconds, mixed)
+        await video.encode_sound(mixed if request.music else voice, encoded)
+    return encoded
 
 
-async def _soundtrack(request: NarratedClip, line: Timeline, scratch: Path) -> Path:
-    voice, mixed = scratch / "voice.wav", scratch / "mixed.wav"
-    await mix.write_mix(line.sound, request.speech.rate, voice, scratch)
-    if not request.music:
-        return voice
-    await music.duck_under(voice, request.music, line.seconds, mixed)
-    return mixed
-
-
-def _style(request: NarratedClip) -> shaping.Style:
-    usual = shaping.style_for(request.speech.language(request.speech.passages[0]))
-    if request.format.captions == "standard":
-        return usual
-    social = shaping.STYLES["social"]
-    # Chinese characters are twice as wide.
-    return replace(social, width=social.width // 2) if usual == shaping.STYLES["cjk"] else social
-
-
-def _cues(line: Timeline, style: shaping.Style) -> Iterator[Segment]:
-    """None lingers into the next line's shot."""
-    began = 0.0
-    for spoken, cut in line.scenes:
-        for cue in shaping.shape(spoken, style):
-            yield replace(cue, start=max(cue.start, began), end=min(cue.end, cut))
-        began = cut
+def _cues(line: Timeline, style: shaping.Style) -> tuple[list[Segment], list[list[Segment]]]:
+    """On the clip's clock, and on each shot's own. None lingers into the next scene."""
+    whole, by_shot = [], []
+    for scene in line.scenes:
+        seconds, first = line.seconds_of(scene.shots), scene.shots.start
+        cues = [replace(cue, end=min(cue.end, seconds)) for cue in shaping.shape(scene.lines, style)]
+        whole += [shifted(cue, line.seconds_of(range(first))) for cue in cues]
+        by_shot += [
+            [shifted(cue, -line.seconds_of(range(first, shot))) for cue in cues] for shot in scene.shots
+        ]
+    return whole, by_shot
 
 
 def _shot_notes(request: NarratedClip, line: Timeline) -> Iterator[str]:

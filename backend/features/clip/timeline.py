@@ -15,33 +15,43 @@ ENDING = 0.5  # more of them after the last
 SHORTEST_SHOT = 1.5
 
 
+@dataclass(frozen=True)
+class Scene:
+    """A shot with words, and those that share them."""
+
+    lines: list[Segment]  # timed from its own start, so that a change elsewhere leaves its captions alone
+    shots: range
+
+
 @dataclass
 class Timeline:
     frames: list[int] = field(default_factory=list)  # of each shot
     sound: list[Path | float] = field(default_factory=list)  # lines, and seconds of silence
-    scenes: list[tuple[list[Segment], float]] = field(default_factory=list)  # timed lines, and the next cut
+    scenes: list[Scene] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
         return sum(self.frames) / FPS
+
+    def seconds_of(self, shots: range) -> float:
+        return sum(self.frames[shots.start : shots.stop]) / FPS
 
 
 def timeline(shots: Sequence[Shot], narration: Sequence[NarratedLine]) -> Timeline:
     line, said = Timeline(), iter(narration)
     scenes = list(_scenes(shots))
     for number, (shot, sharing) in enumerate(scenes, 1):
-        began = line.seconds
-        now, spoken = began + BREATH, []
+        now, spoken, own = BREATH, [], range(len(line.frames), len(line.frames) + sharing)
         line.sound.append(BREATH)
         for pause in shot.pauses[:-1]:
             take = next(said)
             line.sound += [pause, take.file]
             spoken.append(_placed(take, now + pause))
             now += pause + take.seconds
-        needed = now + shot.pauses[-1] + BREATH + ENDING * (number == len(scenes)) - began
+        needed = now + shot.pauses[-1] + BREATH + ENDING * (number == len(scenes))
         line.frames += [math.ceil(max(needed / sharing, SHORTEST_SHOT) * FPS)] * sharing
-        line.sound.append(line.seconds - now)
-        line.scenes.append((spoken, line.seconds))
+        line.sound.append(line.seconds_of(own) - now)
+        line.scenes.append(Scene(spoken, own))
     return line
 
 
@@ -57,6 +67,10 @@ def _scenes(shots: Sequence[Shot]) -> Iterator[tuple[Shot, int]]:
     yield first, sharing
 
 
+def shifted(cue: Segment, seconds: float) -> Segment:
+    words = tuple(replace(word, start=word.start + seconds, end=word.end + seconds) for word in cue.words)
+    return replace(cue, start=cue.start + seconds, end=cue.end + seconds, words=words)
+
+
 def _placed(take: NarratedLine, start: float) -> Segment:
-    words = tuple(replace(word, start=start + word.start, end=start + word.end) for word in take.words)
-    return Segment(start, start + take.seconds, join_words(words), words)
+    return shifted(Segment(0, take.seconds, join_words(take.words), take.words), start)

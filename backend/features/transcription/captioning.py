@@ -1,7 +1,7 @@
 """A request to write captions that already exist: opened from a file, or edited. It needs no model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,6 +13,7 @@ from backend.media.captions.document import read_documents
 from backend.media.captions.reader import MOST_CUES, read_captions, speaker_name
 from backend.media.captions.writers import tidy
 from backend.media.languages import LANGUAGES
+from backend.media.look import Look
 from backend.media.transcript import Segment, Transcript
 from backend.models.registry import Registry
 from backend.models.roles.chat import ChatModel
@@ -44,6 +45,7 @@ class Captioning:
     gaps: tuple[str, ...] = ()  # what those lacked, which no edit makes good
     language: str = ""  # to translate them into
     translator: ChatModel | None = None
+    look: Look = field(default_factory=Look)
 
     @property
     def title(self) -> str:
@@ -98,7 +100,7 @@ def _opened(paths: Sequence[Path], options: Options, registry: Registry) -> Capt
     duration = (source and source.seconds) or max(cue.end for cue in cues)
     transcript = Transcript(language_code(options.language), duration, cues)
     draft = Captions(files[0].stem, transcript, source, options.on_video)
-    request = Captioning((draft,), style_name(options.style), options.playable)
+    request = Captioning((draft,), style_name(options.style), options.playable, look=options.look)
     return translating(request, "en", registry) if options.translate else request
 
 

@@ -17,6 +17,7 @@ from backend.media.captions.document import DOCUMENTS, Document, write_documents
 from backend.media.captions.shaping import overlap_warning, reading_warning, style_for
 from backend.media.captions.writers import WRITERS, txt
 from backend.media.ffmpeg import FfmpegError
+from backend.media.look import Look
 from backend.media.transcript import Transcript, clock
 
 _PARTS: dict[str, Part] = {".txt": "main", ".srt": "captions", ".vtt": "captions", ".json": "report"}
@@ -25,8 +26,8 @@ _PARTS: dict[str, Part] = {".txt": "main", ".srt": "captions", ".vtt": "captions
 class Exporter:
     """Publishes after each step, so whatever is finished outlasts a cancel or a failure."""
 
-    def __init__(self, work: Work, style: str, playable: bool) -> None:
-        self._work, self._style, self._playable = work, style, playable
+    def __init__(self, work: Work, style: str, playable: bool, look: Look) -> None:
+        self._work, self._style, self._playable, self._look = work, style, playable, look
         self.notes: list[str] = []
         self._gaps: list[str] = []
         self._documents: list[Document] = []
@@ -129,10 +130,19 @@ class Exporter:
             work.report(f"Burning in the captions, {clock(done)} of {clock(seconds)}", done / seconds)
 
         style = style_for(transcript.language, self._style)
-        await on_video.prepare_burning(transcript.segments, style, recording.media, work.scratch)
+        drawing = await on_video.prepare_burning(
+            transcript.segments, style, self._look, recording.media, work.scratch
+        )
         async with work.cpu_turn("video"):
             await on_video.burn(
-                recording.path, recording.media, recording.track, seconds, target, work.scratch, report
+                recording.path,
+                recording.media,
+                recording.track,
+                seconds,
+                drawing,
+                target,
+                work.scratch,
+                report,
             )
         return target
 

@@ -1,6 +1,6 @@
 """What a person may choose, before any of it is checked. Page, command and API all fill this in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -9,6 +9,7 @@ from backend.features.transcription.recording import Recording
 from backend.media.captions.shaping import STYLES
 from backend.media.diarization import MOST_SPEAKERS
 from backend.media.languages import LANGUAGES
+from backend.media.look import Look
 
 OnVideo: TypeAlias = Literal["", "soft", "burned"]
 Sampling: TypeAlias = tuple[tuple[str, int | float], ...]  # vLLM's own parameters, already checked
@@ -32,6 +33,7 @@ class Options:
     sampling: Sampling = ()
     speakers: str = ""  # "auto" or how many; empty leaves them untold
     known: tuple[tuple[str, Path], ...] = ()  # speakers' names, each with a clip of their voice
+    look: Look = field(default_factory=Look)  # of burned-in captions
 
 
 def language_code(given: str) -> str:

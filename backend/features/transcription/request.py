@@ -1,7 +1,7 @@
 """A request for the transcripts of one or more recordings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,6 +18,7 @@ from backend.features.transcription.options import (
 )
 from backend.features.transcription.recording import Recording, recording
 from backend.media.languages import LANGUAGES
+from backend.media.look import Look
 from backend.models.registry import Registry
 from backend.models.roles.transcription import Transcriber, TranscriberFamily
 
@@ -40,6 +41,7 @@ class Transcription:
     sampling: Sampling = ()
     speakers: str = ""
     known: tuple[tuple[str, Path], ...] = ()
+    look: Look = field(default_factory=Look)
 
     @property
     def title(self) -> str:

@@ -31,7 +31,7 @@ _FIRST_SECONDS = 10  # a long recording opens with a short piece, so that text s
 
 
 async def transcribe(request: Transcription, work: Work) -> Result:
-    exporter = Exporter(work, request.style, request.playable)
+    exporter = Exporter(work, request.style, request.playable, request.look)
     exporter.lacks(*request.skipped)
     refusals = []
     for number in range(len(request.recordings)):
@@ -143,7 +143,7 @@ def _remarks(request: Transcription, name: str, heard: list[Segment], work: Work
 
 async def caption(request: Captioning, work: Work) -> Result:
     work.report("Writing the captions")
-    exporter = Exporter(work, request.style, request.playable)
+    exporter = Exporter(work, request.style, request.playable, request.look)
     exporter.lacks(*request.gaps)
     drafts = await asyncio.to_thread(_timed, request)
     for number, draft in enumerate(drafts):

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -10,7 +10,7 @@ from backend.errors import Refused
 from backend.features.visual import caption, framing, parameters, structured
 from backend.features.visual.options import MAX_SEED, Framing, VisualOptions
 from backend.media import pictures
-from backend.media.pictures import Size
+from backend.media.pictures import MIDDLE, Point, Size
 from backend.models.roles.visual import Abilities, Output, VisualModel
 from backend.models.roles.visual_client import DiffusionParams
 
@@ -36,6 +36,7 @@ class Generation:
     extends: Path | None  # a clip to continue from its last frame
     notes: tuple[str, ...]  # where the result will differ from what was typed
     options: VisualOptions
+    focus: Point = field(default=MIDDLE, kw_only=True)  # of the picture
 
     @property
     def size(self) -> Size:

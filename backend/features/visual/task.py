@@ -39,7 +39,7 @@ def first_frame(request: Generation) -> bytes | None:
         frame = pictures.load(request.picture)
     else:
         return None
-    return pictures.encode(pictures.fit(frame, request.size, request.options.fit))
+    return pictures.encode(pictures.fit(frame, request.size, request.options.fit, focus=request.focus))
 
 
 async def denoise(request: Generation, seed: int, picture: bytes | None, place: Place, work: Work) -> bytes:

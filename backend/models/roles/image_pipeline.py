@@ -42,8 +42,6 @@ class ImagePipeline:
         if not downs:
             raise ValueError(f"{path.name} is no LoRA of this model")
         rank = max(len(each) for each in downs.values())
-        helper = PEFTHelper(
-            rank, rank, sorted({name.removesuffix(".0").rpartition(".")[2] for name in downs})
-        )
+        helper = PEFTHelper(rank, rank, list(downs))
         weights = {f"base_model.model.{name}": each for name, each in tensors.items() if ".lora_" in name}
         return LoRAModel.from_lora_tensors(lora_request.lora_int_id, weights, helper, "cpu", dtype), helper

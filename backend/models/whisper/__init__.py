@@ -6,7 +6,7 @@ from backend.models.roles.transcription import TranscriberFamily
 
 ON_VLLM = TranscriberFamily(
     label="Whisper",
-    roles=("whisper", "listener"),
+    roles=("whisper", "listener", "live"),
     default="openai/whisper-large-v3",  # not the turbo checkpoint, which was not trained to translate
     others=tuple(
         f"openai/whisper-{size}" for size in ("tiny", "base", "small", "large-v3-turbo", "large-v3")

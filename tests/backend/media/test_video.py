@@ -14,12 +14,28 @@ AWKWARD = 'a=b; #1 "quoted" \\ back\\\\slash\n[CHAPTER]\n100% é 狐 \u2028 ' * 
 
 
 async def greys(path, levels, size=(64, 48), fps=8):
-    await video.encode((Image.new("RGB", size, (level,) * 3) for level in levels), size, fps, path)
+    await video.encode((video.yuv(Image.new("RGB", size, (level,) * 3)) for level in levels), size, fps, path)
     return path
 
 
+def moved(picture, size, *how):
+    """A move's frames, in RGB."""
+    rgb = ffmpeg.run_sync(
+        *video.piped(size, 1),
+        "-vf",
+        video.AS_BT709,
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "pipe:",
+        feed=b"".join(pan_zoom.frames(picture, size, *how)),
+    )
+    return list(map(Image.fromarray, np.frombuffer(rgb, np.uint8).reshape(-1, size[1], size[0], 3)))
+
+
 async def test_colours_survive_encoding(tmp_path):
-    frames = itertools.repeat(Image.new("RGB", (1280, 720), (200, 40, 90)), 2)
+    frames = itertools.repeat(video.yuv(Image.new("RGB", (1280, 720), (200, 40, 90))), 2)
     await video.encode(frames, (1280, 720), 24, clip := tmp_path / "it's 100%.mp4")
     assert video.last_frame(clip).getpixel((9, 9)) == pytest.approx((200, 40, 90), abs=3)
 
@@ -80,7 +96,7 @@ async def test_files_from_elsewhere_hold_no_settings(tmp_path):
 @pytest.mark.parametrize("move", get_args(pan_zoom.Move))
 def test_a_move_goes_its_way_without_trembling_or_stretching(tmp_path, move):
     picture = pictures.load(circle(tmp_path / "circle.png", (600, 400)))
-    frames = list(pan_zoom.frames(picture, (320, 240), "crop", move, 60))
+    frames = moved(picture, (320, 240), "crop", move, 60)
 
     redness = np.stack([255.0 - np.asarray(frame)[..., 1] for frame in frames])
     area = redness.sum((1, 2))
@@ -106,6 +122,6 @@ def test_a_padded_photo_is_whole_throughout_a_move(move):
     photo = Image.new("RGB", (400, 100), "white")
     for left in (0, 392):
         photo.paste("red", (left, 0, left + 8, 100))
-    for frame in pan_zoom.frames(photo, (200, 200), "pad", move, 3):
+    for frame in moved(photo, (200, 200), "pad", move, 3):
         red = np.flatnonzero((np.asarray(frame)[..., 1] < 60).any(axis=0))
         assert red.min() < 50 and red.max() > 150

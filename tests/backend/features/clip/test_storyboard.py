@@ -69,7 +69,11 @@ def test_speech_sets_each_shots_length(photo):
     line = timeline(request.shots, [NarratedLine(said, photo, seconds, ()) for said, seconds in lengths])
 
     assert [count / FPS for count in line.frames] == pytest.approx([4.8, 3, 3, 3.5, 1.5], abs=1 / FPS)
-    starts = [spoken.start for scene, _ in line.scenes for spoken in scene]
+    starts = [
+        line.seconds_of(range(scene.shots.start)) + said.start
+        for scene in line.scenes
+        for said in scene.lines
+    ]
     assert starts == pytest.approx([1.25, 2.55, 5.05, 14.55], abs=1 / FPS)
     assert sum(part for part in line.sound if part != photo) + 8.7 == pytest.approx(line.seconds)
 

@@ -6,6 +6,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from backend.errors import Refused
 from backend.features.clip.request import Format, clip_request
@@ -13,8 +14,9 @@ from backend.features.clip.result import STRIP, read_strip
 from backend.features.clip.storyboard import Panel
 from backend.features.transcription.options import Options
 from backend.features.transcription.request import transcription
-from backend.media import audio, ffmpeg, provenance, video
+from backend.media import audio, ffmpeg, provenance, scene
 from backend.media.captions.reader import read_captions
+from backend.media.look import Look
 from backend.media.mix import FRAME_SECONDS, frame_levels
 from backend.models.roles.visual import FPS
 from backend.studio import LOCAL
@@ -41,8 +43,8 @@ def first(studio, panels):
     return produce(studio, panels)
 
 
-def produce(studio, panels, after=None, music=None, **format):
-    request = clip_request(studio.registry, panels, None, Format.read(SMALL | format), music)
+def produce(studio, panels, after=None, music=None, look=None, **format):
+    request = clip_request(studio.registry, panels, None, Format.read(SMALL | format), music, look=look)
     return studio.wait(studio.submit(request, LOCAL, after=after and after.id).id, LOCAL)
 
 
@@ -101,16 +103,16 @@ def test_no_shot_is_stretched_and_the_captions_are_clear_of_the_edges(studio, fi
         assert 0.5 * 342 < rows.min() < rows.max() < 0.8 * 342
 
 
-def test_a_new_caption_style_calls_no_model_and_films_nothing(studio, panels, first):
-    with mock.patch.object(video, "encode", wraps=video.encode) as encode:
+def test_a_new_caption_style_calls_no_model_and_keeps_the_clean_copy(studio, panels, first):
+    with mock.patch.object(scene, "render", wraps=scene.render) as encode:
         restyled = produce(studio, panels, after=first, captions="standard")
 
-    assert (restyled.model_seconds, encode.call_count) == (0, 0)
+    assert (restyled.model_seconds, [call.args[5] for call in encode.call_args_list]) == (0, [None, None])
     assert len(read_captions(files_of(studio, restyled)[2])) < len(read_captions(files_of(studio, first)[2]))
 
 
 def test_a_changed_line_is_all_that_is_spoken_and_filmed_again(studio, panels, first):
-    with mock.patch.object(video, "encode", wraps=video.encode) as encode, lines_spoken() as spoken:
+    with mock.patch.object(scene, "render", wraps=scene.render) as encode, lines_spoken() as spoken:
         edited = produce(studio, [replace(panels[0], words="Good morning."), panels[1]], after=first)
 
     def ending(job):
@@ -140,3 +142,42 @@ def test_short_music_is_looped_and_ducks_under_the_voice(studio, panels, first, 
 def test_a_file_without_sound_is_refused_as_music(studio, panels):
     with pytest.raises(Refused, match=r"tall\.jpg is not a sound"):
         produce(studio, panels, music=panels[0].photo)
+
+
+def coloured(frame, rgb):
+    """The rows and columns of what has that colour."""
+    return np.nonzero(np.abs(np.asarray(frame).astype(int) - rgb).max(axis=2) < 45)
+
+
+def test_a_branded_clip_in_two_shapes_speaks_nothing_again(studio, panels, first, tmp_path):
+    logo = Image.new("RGBA", (300, 60))
+    logo.paste((0, 160, 0, 255), (0, 10, 300, 50))
+    logo.save(tmp_path / "acme.png")
+    ffmpeg.run_sync("-f", "lavfi", "-i", "color=gray:s=64x48:d=0.5,fade=in:d=0.5", tmp_path / "pour.mov")
+    shots = [
+        Panel(LINES[0], tmp_path / "pour.mov"),
+        Panel(LINES[1], tmp_path / "acme.png", motion="pan left"),
+    ]
+    look, green, blue = Look(tmp_path / "acme.png", accent="blue", highlight=True), (0, 160, 0), (0, 0, 255)
+    texts = {"title": "{\\\\b1} 100% 'fresh'", "end_card": "acme.example"}
+
+    with lines_spoken() as spoken:
+        job = produce(studio, shots, after=first, look=look, also=["4:5"], fade=0.5, **texts)
+    captioned, clean, _, other, _ = (path.suffix == ".mp4" and watch(path) for path in files_of(studio, job))
+    _, cut, card = (round(still.start * FPS) for still in strip_of(studio, job))
+
+    assert not spoken and (other.size, len(other.frames)) == ((192, 240), len(captioned.frames))
+    greys = [frame[-10, 10, 0] for frame in clean.frames[:cut]]
+    assert greys[3] < greys[10] > greys[15] and abs(int(greys[15]) - greys[3]) < 5  # the footage starts again
+    rows, columns = coloured(clean.frames[5], green)
+    assert rows.max() < 40 and 120 < columns.min() < columns.max() < 185  # the logo, in its corner
+    assert 140 < coloured(clean.frames[5], blue)[0].mean() < 200  # the title's box
+    assert (
+        clean.frames[cut][-10, 10, 0] < clean.frames[cut + 6][-10, 10, 0] < clean.frames[cut + 12][-10, 10, 0]
+    )
+    for frame in (clean.frames[cut + 13], clean.frames[card - 1], clean.frames[-1]):
+        columns = coloured(frame, green)[1]
+        assert (columns.min(), columns.max()) == pytest.approx((29, 162), abs=2)  # whole, and still
+    assert clean.frames[-1][205:260].min() < 60  # the end card's words
+    lit = [coloured(frame[230:], blue)[1] for frame in captioned.frames[:cut]]
+    assert len({round(columns.mean() / 10) for columns in lit if len(columns)}) > 4

@@ -1,0 +1,11 @@
+// An audio worklet: hands each block of the microphone's samples to the page.
+
+const { AudioWorkletProcessor, registerProcessor } = /** @type {any} */ (globalThis);
+
+registerProcessor("microphone", class extends AudioWorkletProcessor {
+  /** @param {Float32Array[][]} inputs */
+  process([[samples]]) {
+    if (samples) this.port.postMessage(samples);
+    return true;
+  }
+});

@@ -1,0 +1,72 @@
+"""Live captions. The page holds the recording, and sends only its unsettled end, again and again.
+
+Each sending is a short job, so it takes its turn in the queue and counts against the visitor's time.
+"""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from backend.errors import Refused
+from backend.features.transcription.options import language_code
+from backend.jobs.job import Result
+from backend.jobs.work import Work
+from backend.media.audio import SPEECH_RATE
+from backend.media.pauses import speech_spans
+from backend.media.transcript import Word, join_words, loop_in, spread_words
+from backend.models.registry import Registry
+from backend.models.roles.transcription import Transcriber, TranscriptionClient
+
+MOST_BYTES = 2 * 25 * SPEECH_RATE
+_PAUSE = 0.6  # seconds of silence, after which all that was said is settled
+_LONGEST, _UNSURE = 8, 2  # seconds: an end that has grown so long is settled but for its last ones
+
+
+@dataclass(frozen=True)
+class LiveHearing:
+    kind: ClassVar = "LiveHearing"
+    title: ClassVar = "Live captions"
+
+    model: Transcriber
+    samples: Path  # 16-bit, at 16 kHz
+    language: str
+
+
+def live_hearing(samples: Path, language: str, registry: Registry) -> LiveHearing:
+    if samples.stat().st_size > MOST_BYTES:
+        raise Refused("That is too much sound at once; reload the page.")
+    return LiveHearing(registry.live().required(), samples, language_code(language))
+
+
+async def hear_live(request: LiveHearing, work: Work) -> Result:
+    """Its text is JSON: the `settled` words, the `seconds` that need not be sent again, and the `unsettled` words."""
+    samples = (np.fromfile(request.samples, "<i2") / 32768).astype(np.float32)
+    seconds, spans = len(samples) / SPEECH_RATE, await asyncio.to_thread(speech_spans, samples)
+    words: tuple[Word, ...] = ()
+    # Whisper finds words in any noise. The page's first call is empty, and only loads the model.
+    if spans or not len(samples):
+        async with work.turn(request.model, TranscriptionClient) as recognizer:
+            if spans:
+                heard = await recognizer.transcribe(
+                    samples, language=request.language, word_times=seconds > _LONGEST
+                )
+                words = heard.words or spread_words(heard.text, 0, seconds)
+    if loop := loop_in(words):
+        words = words[: loop.start + 1]
+    count, until = settled(words, spans[-1][1] if spans else 0, seconds)
+    said = {"settled": join_words(words[:count]), "seconds": until, "unsettled": join_words(words[count:])}
+    return Result(text=json.dumps(said))
+
+
+def settled(words: tuple[Word, ...], speech_ends: float, seconds: float) -> tuple[int, float]:
+    """How many of the words will not change, and until when."""
+    if seconds - speech_ends >= _PAUSE:
+        return len(words), seconds - _PAUSE / 2  # the next word may just be starting
+    if seconds <= _LONGEST:
+        return 0, 0
+    count = sum(word.end <= seconds - _UNSURE for word in words)
+    return count, words[count - 1].end if count else seconds - _UNSURE

@@ -1,0 +1,136 @@
+"""Captions and titles as scripts for libass, which draws them. The canvas is 1000 high."""
+
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+from backend.errors import Refused
+from backend.media import ffmpeg
+from backend.media.captions.shaping import Style
+from backend.media.captions.writers import WORD_JOINER, tidy, timestamp
+from backend.media.look import FONTS, Look, contrasting
+from backend.media.transcript import Segment, with_names
+
+Place = Literal["title", "text", "card", "below logo"]
+_CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
+_STYLE_FIELDS = "Fontname,Fontsize,PrimaryColour,OutlineColour,Bold,BorderStyle,Outline,Alignment,MarginV"
+
+
+def captions(cues: Iterable[Segment], style: Style, aspect: float, look: Look) -> str:
+    """In type small enough for a full line of most fonts to fit across the picture."""
+    width, is_social = round(1000 * aspect), style.lines == 1
+    size = round(min(80 if is_social else 56, 0.84 * width / (12 if is_social else 20)))
+    # Apps draw their own buttons over the foot of an upright video.
+    margin = 220 if width < 1000 else 160 if is_social else 60
+    drawn = size, _bgr(look.colour), _bgr(contrasting(look.colour)), -is_social, 1, size / 16, 2, margin
+    events = (("caption", *each) for cue in with_names(cues) for each in _lit(cue, look))
+    return _script(width, look, {"caption": drawn}, events)
+
+
+def titles(texts: Iterable[tuple[Place, str]], aspect: float, look: Look, background: str = "#000000") -> str:
+    """Each stays for as long as there is a picture. A card's text is drawn on `background`."""
+    width = round(1000 * aspect)
+    size = round(min(width, 1000) / 11)
+    boxed = _bgr(contrasting(look.accent)), _bgr(look.accent), -1, 3, size / 5
+    bare = _bgr(contrasting(background)), _bgr(background), -1, 1, 0
+    styles = {
+        "title": (size, *boxed, 5, 0),
+        "text": (round(0.7 * size), *boxed, 8, 200),
+        "card": (size, *bare, 5, 0),
+        "below logo": (round(0.75 * size), *bare, 8, 620),
+    }
+    return _script(width, look, styles, ((place, 0, 35_999, _escaped(text)) for place, text in texts))
+
+
+def drawing(script: str, name: str, look: Look, folder: Path) -> str:
+    """The filter for an ffmpeg that runs in `folder`. The names are fixed, so no user's text enters it."""
+    if not (fonts := folder / "fonts").exists():
+        shutil.copytree(FONTS, fonts, ignore=shutil.ignore_patterns("*.txt"), copy_function=shutil.copyfile)
+    if look.font:
+        shutil.copyfile(look.font, fonts / "brand.ttf")
+    (folder / f"{name}.ass").write_text(script, encoding="utf-8")
+    return f"ass={name}.ass:fontsdir=fonts"
+
+
+async def check_letters(texts: Iterable[str], look: Look, folder: Path, instead: str = "") -> None:
+    """Refuses text that would come out as empty boxes."""
+    letters = " ".join(sorted({letter for text in texts for letter in text if letter.isprintable()}))
+    drawn = drawing(titles([("text", letters)], 1, look), "letters", look, folder)
+    trial = ("-v", "warning", "-f", "lavfi", "-i", "color=s=64x64:d=0.04", "-vf", drawn)
+    async with ffmpeg.started(*trial, "-f", "null", "-", cwd=folder) as process:
+        _, log = await process.communicate(b"")
+    if missing := [chr(int(code, 16)) for code in re.findall(rb"fallback with glyph 0x(\w+)", log)]:
+        fonts = " and ".join(dict.fromkeys(map(_font_for, missing)))
+        raise Refused(
+            f'No installed font has "{"".join(dict.fromkeys(missing))[:12]}"; install {fonts}{instead}.'
+        )
+
+
+def _lit(cue: Segment, look: Look) -> Iterator[tuple[float, float, str]]:
+    """The cue, or with a highlight the cue once for each of its words."""
+    text, spans, end = tidy(cue.text), [], len(cue.text)
+    for word in reversed(cue.timed_words() if look.highlight else ()):  # a speaker's name may come first
+        if (start := text.rfind(word.text, 0, end)) >= 0:
+            spans.append((min(max(word.start, cue.start), cue.end), start, start + len(word.text)))
+            end = start
+    if not spans:
+        yield cue.start, cue.end, _escaped(text)
+    spans.reverse()
+    times = pairwise([cue.start, *(time for time, *_ in spans[1:]), cue.end])
+    for (began, ended), (_, start, end) in zip(times, spans, strict=False):
+        before, lit, after = map(_escaped_part, (text[:start], text[start:end], text[end:]))
+        yield began, ended, rf"{before}{{\c{_bgr(look.accent)}&}}{lit}{{\r}}{after}"
+
+
+def _script(
+    width: int,
+    look: Look,
+    styles: Mapping[str, tuple[object, ...]],
+    events: Iterable[tuple[str, float, float, str]],
+) -> str:
+    side, font = round(0.08 * width), look.font_name
+    lines = [
+        f"[Script Info]\nScriptType: v4.00+\nPlayResX: {width}\nPlayResY: 1000\nScaledBorderAndShadow: yes",
+        "YCbCr Matrix: TV.709",  # or a brand's colours would shift
+        f"[V4+ Styles]\nFormat: Name,{_STYLE_FIELDS},MarginL,MarginR,ScaleX,ScaleY,Encoding",
+        *(
+            f"Style: {name},{font},{','.join(map(str, values))},{side},{side},100,100,-1"
+            for name, values in styles.items()
+        ),
+        "[Events]\nFormat: Start,End,Style,Text",
+        *(
+            f"Dialogue: {_time(start)},{_time(end)},{name},{text}"
+            for name, start, end, text in events
+            if end > 0
+        ),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _time(seconds: float) -> str:
+    return timestamp(max(seconds, 0))[:-1]
+
+
+def _bgr(colour: str) -> str:
+    return f"&H00{bytes.fromhex(colour[1:])[::-1].hex().upper()}"
+
+
+def _escaped(text: str) -> str:
+    return _escaped_part(tidy(text))
+
+
+def _escaped_part(text: str) -> str:
+    return text.replace("\\", f"\\{WORD_JOINER}").replace("{", r"\{").replace("\n", r"\N")
+
+
+def _font_for(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    if script in _CJK_SCRIPTS:
+        return "Noto Sans CJK (Debian's fonts-noto-cjk)"
+    if unicodedata.category(letter)[0] in "LM":
+        return f"Noto Sans {script.title()} (Debian's fonts-noto-core)"
+    return "Noto Sans Symbols (Debian's fonts-noto-core)"
