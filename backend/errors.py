@@ -14,6 +14,10 @@ class Refused(QuartetError):
     """The input cannot be used."""
 
 
+class InUse(Refused):
+    """Another process has the data folder."""
+
+
 class NotFound(QuartetError):
     """It does not exist, or it is another visitor's: the two look the same on purpose."""
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from anyio.from_thread import start_blocking_portal
 
-from backend.engine import weights
+from backend.engine import packages, weights
 from backend.engine.card import Card
 from backend.engine.engine import Engine, Presence
 from backend.engine.model import Model
@@ -19,6 +19,7 @@ from backend.errors import NotFound, Refused, refusing_if_disk_full
 from backend.features.brands import Brands
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.names import make_caller
+from backend.features.prompts.sent_files import KEEP_HOURS, SentFiles
 from backend.features.speech.library import Library
 from backend.features.tasks import TASKS
 from backend.features.visual.generation import Generation
@@ -26,7 +27,7 @@ from backend.features.visual.progress import Timings
 from backend.files import last_stored, write_atomically
 from backend.jobs.allowance import DiskAllowance
 from backend.jobs.changes import Changes
-from backend.jobs.data_folder import DataFolder
+from backend.jobs.data_folder import DataFolder, announced
 from backend.jobs.job import Job, State
 from backend.jobs.manager import JobManager
 from backend.jobs.queue import Queue
@@ -38,6 +39,11 @@ from backend.projects import Projects, new_id
 from backend.settings import Settings
 
 LOCAL = "local"  # the owner of everything where nobody has to be told apart
+
+
+def server_of(settings: Settings) -> tuple[str, str] | None:
+    """Where a command should go when the data folder is in use, and with which key."""
+    return announced(settings.data_dir)
 
 
 class Studio:
@@ -111,6 +117,14 @@ class Studio:
         after = None if job.state is State.DONE else job.id
         return self.submit(job.request, owner, after=after, tab=job.tab, project=job.project)
 
+    def submit_again(self, request: Any, owner: str, project: str) -> Job:
+        """For work of hours: it goes on from the project's last version, and takes its place."""
+        earlier = self.projects.versions(owner, project)
+        job = self.submit(request, owner, after=earlier[0].id if earlier else None, project=project)
+        for old in earlier:
+            self.delete(old.id, owner)
+        return job
+
     def job(self, job_id: str, owner: str) -> Job:
         return self._loop.call(self._jobs.get, job_id, owner)
 
@@ -168,6 +182,9 @@ class Studio:
     def brands(self, owner: str) -> Brands:
         return Brands(self.folder(owner))
 
+    def sent_files(self, owner: str) -> SentFiles:
+        return SentFiles(self.folder(owner))
+
     def caller(self, owner: str, scratch: Path, folders: tuple[Path, ...] = ()) -> Caller:
         """What a program's prompts may name. `folders` are the host's own, where its paths start."""
         return make_caller(self.registry, self.voices(owner), scratch, folders)
@@ -202,6 +219,8 @@ class Studio:
         """For a server to call every minute or so."""
         self.expire()
         self.projects.sweep()
+        for home in self.data.visitors():
+            SentFiles(home).expire(min(KEEP_HOURS, self.settings.keep_hours or KEEP_HOURS))
         self._loop.call(self._jobs.save_endings)
         self.data.keep_reserve()
 
@@ -227,12 +246,12 @@ class Studio:
 
     def download_notice(self, model: Model) -> str | None:
         """What to tell a person before a model's first use."""
-        if self.is_downloaded(model):
-            return None
-        if not (gigabytes := model.download_gb):
-            return f"The first job downloads {model.name}."
-        size = f"{gigabytes:g} GB" if gigabytes >= 1 else f"{gigabytes * 1000:g} MB"
-        return f"The first job downloads {model.name} (about {size})."
+        steps = [f"installs {packages.NOTICE}"] if packages.are_missing(model) else []
+        if not self.is_downloaded(model):
+            gigabytes = model.download_gb or 0
+            size = f"{gigabytes:g} GB" if gigabytes >= 1 else f"{gigabytes * 1000:g} MB"
+            steps.append(f"downloads {model.name}" + f" (about {size})" * bool(gigabytes))
+        return f"The first job {' and '.join(steps)}." if steps else None
 
     def estimate(self, request: Generation) -> float | None:
         """Seconds for one variation, if earlier jobs tell."""

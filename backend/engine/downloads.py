@@ -1,12 +1,13 @@
 """Gets each model's files ready once, however many jobs wait for them. No turn is held meanwhile."""
 
 import asyncio
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from backend.engine import commands, weights
+from backend.engine import commands, packages, weights
 from backend.engine.events import Event
 from backend.engine.model import Model
 from backend.engine.process import Process
@@ -28,6 +29,7 @@ class Downloads:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._folders: dict[Model, Path] = {}
+        self._installing = asyncio.Lock()
         self._running: dict[Model, _Download] = {}
 
     async def folder(self, model: Model, report: Report) -> Path:
@@ -50,6 +52,8 @@ class Downloads:
 
     async def _fetch(self, model: Model) -> Path:
         cache = self._settings.cache_dir
+        if packages.are_missing(model) or (model.family.packages and self._installing.locked()):
+            await self._install(model)
         if folder := await asyncio.to_thread(weights.ready, model, cache):
             return folder
         said: Event = {}
@@ -76,9 +80,33 @@ class Downloads:
             raise _failure(model, said, process)
         return Path(said["folder"])
 
+    async def _install(self, model: Model) -> None:
+        if not (words := packages.installer()):
+            raise ModelError(
+                f"{model} needs {packages.NOTICE}; start Quartet with ./run, or install it with pip."
+            )
+        self._report(model, {"installing": True})
+        async with self._installing:
+            process = Process(self._settings.data_dir / "logs" / "install.log", lambda _: None)
+            await process.start(words, dict(os.environ))
+            try:
+                while not await process.ends_within(1):
+                    self._report(model, {"installing": True})
+            finally:
+                await process.stop(grace=0)
+        if packages.are_missing(model):
+            raise failure(
+                model,
+                "could not be installed",
+                process.cause_of_death(),
+                "See logs/install.log in the data folder.",
+            )
+
     def _report(self, model: Model, said: Event, idle: float = 0) -> None:
         detail, fraction = f"Downloading {model.name}", None
-        if said.get("converting"):
+        if said.get("installing"):
+            detail = f"Installing {packages.NOTICE}, once"
+        elif said.get("converting"):
             detail = f"Converting {model.name} for the CPU, once"
         elif "total" in said:
             detail += f": {said['done'] / 1e6:,.0f} of {said['total'] / 1e6:,.0f} MB"

@@ -40,10 +40,14 @@ class Family:
     is_generic: bool = False  # it is assumed of a checkpoint that tells nothing
     has_fallback: bool = False  # where it cannot run, a generic family loads its checkpoints
     files: tuple[str, ...] = ("*",)  # what to download
+    companion: tuple[str, str, str] | None = (
+        None  # a repository, a file and a commit that its default loads too
+    )
     wheel: str = ""  # the SHA-256 of the package that holds `files`, where its makers publish them only so
     legacy_files: tuple[str, ...] = ()  # downloaded too when `files` hold no safetensors
 
     runner: str | None = None  # the module that serves it; None means `vllm serve`
+    packages: tuple[str, ...] = ()  # that it imports, and a first `./run` leaves out
     on_card: bool = False  # its runner takes the GPU
     converts: bool = False  # the runner's module has convert(source, target), to be run once
     flags: tuple[str, ...] = ()  # for `vllm serve`

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import scan_cache_dir, snapshot_download
+from huggingface_hub import hf_hub_download, scan_cache_dir, snapshot_download
 
 from backend.engine import wheels
 from backend.engine.model import Model
@@ -37,6 +37,11 @@ def source(model: Model, **options: Any) -> Path:
     snapshot = download(model.files or model.family.files)
     if model.family.legacy_files and not any(snapshot.glob("*.safetensors")):
         download(model.family.legacy_files)
+    if model.family.companion and model.name == model.family.default:
+        repository, file, commit = model.family.companion
+        hf_hub_download(
+            repository, file, revision=commit, local_files_only=options.get("local_files_only", False)
+        )
     return snapshot
 
 

@@ -32,6 +32,13 @@ class Brand:
     voice: str = ""  # a saved or a stock one's name
     music: Path | None = None
 
+    def checked(self) -> "Brand":
+        if not 1 <= len(name := clean(self.name[: 4 * MAX_NAME])) <= MAX_NAME:
+            raise Refused(f"A brand needs a name of 1 to {MAX_NAME} characters; type one.")
+        if self.music:
+            music.check(self.music)
+        return replace(self, name=name, look=self.look.checked())
+
     @property
     def size(self) -> int:
         """Of its files, in bytes."""
@@ -73,11 +80,7 @@ class Brands:
     @refusing_if_disk_full()
     def save(self, brand: Brand) -> Brand:
         """Replaces any of that name. Its files are copied before the record that names them is written."""
-        brand = replace(brand, name=clean(brand.name[: 4 * MAX_NAME]), look=brand.look.checked())
-        if not 1 <= len(brand.name) <= MAX_NAME:
-            raise Refused(f"A brand needs a name of 1 to {MAX_NAME} characters; type one.")
-        if brand.music:
-            music.check(brand.music)
+        brand = brand.checked()
         folder, keys = self._folder(brand.name), set()
 
         def copied(path: Path) -> Path:

@@ -1,15 +1,14 @@
 """The models that a tab offers, who may pick which, and the host's downloading and removing of them."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from backend.engine import weights
 from backend.engine.model import Model
 from backend.errors import Refused
 from backend.jobs.job import Result
 from backend.jobs.work import Work
-from backend.models.registry import Registry, families_for
-from backend.models.roles import BY_NAME
+from backend.models.registry import AnyModel, Registry, families_for
 from backend.settings import Role
 
 Purpose = Literal["video", "image", "clone", "transcription"]
@@ -42,7 +41,7 @@ class Offer:
 class Download:
     kind: ClassVar = "Download"
 
-    model: Annotated[Model, BY_NAME]
+    model: AnyModel
 
     @property
     def title(self) -> str:

@@ -8,7 +8,9 @@ from backend.features.prompts.completion import Completion
 from backend.features.prompts.speech import SpokenTokens
 from backend.features.prompts.task import complete, speak_tokens, transcribe_hinted
 from backend.features.prompts.transcript import HintedTranscription
+from backend.features.saving import SaveBrand, SaveVoice, save_brand, save_voice
 from backend.features.speech.design import VoiceDesign, design
+from backend.features.speech.dubbing import Dubbing, dub
 from backend.features.speech.inspection import Inspection, inspect
 from backend.features.speech.references import transcribe_reference
 from backend.features.speech.request import SpeechRequest
@@ -21,6 +23,7 @@ from backend.features.transcription.preview import CaptionPreview, preview_capti
 from backend.features.transcription.question import Question, answer
 from backend.features.transcription.request import Transcription
 from backend.features.transcription.task import caption, transcribe
+from backend.features.transcription.text_cut import TextCut, cut_by_text
 from backend.features.visual.edit import ImageEdit
 from backend.features.visual.edit_task import edit
 from backend.features.visual.expansion import Expansion, expand
@@ -45,6 +48,10 @@ TASKS: Tasks = {
     Captioning: caption,
     LiveHearing: hear_live,
     Cut: cut,
+    TextCut: cut_by_text,
+    Dubbing: dub,
+    SaveVoice: save_voice,
+    SaveBrand: save_brand,
     Inspection: inspect,
     Question: answer,
     Completion: complete,

@@ -85,7 +85,7 @@ class DiskAllowance:
         folders = chain(
             home.glob("jobs/*/inputs"),
             home.glob("jobs/*/draft"),
-            [home / "voices", home / "brands", home / "projects"],
+            [home / "voices", home / "brands", home / "files", home / "projects"],
             self.uploads_of(owner),
         )
         # A job's input is often a second name for an upload.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from backend.errors import Refused
+from backend.errors import InUse, Refused
 from backend.files import write_atomically
 from backend.jobs.job import Job
 from backend.jobs.job_folder import JobFolder
@@ -17,10 +17,20 @@ RESERVE_BYTES = 16_000_000
 _OWNER = re.compile(r"[\w-]+")
 
 
+def announced(root: Path) -> tuple[str, str] | None:
+    """The address of the server that has the folder, and its key for commands."""
+    try:
+        address, _, key = (root / "address").read_text().partition(" ")
+    except FileNotFoundError:
+        return None
+    return address, key
+
+
 class DataFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.database = root / "jobs.sqlite"
+        self.host_key = root / "host-key"
         self.scratch = root / "scratch"  # what callers send, until their calls end
         self._address, self._reserve = root / "address", root / "reserve"
         self._lock = FileLock(root / "lock", blocking=False, thread_local=False)
@@ -28,7 +38,7 @@ class DataFolder:
             root.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._lock.acquire()
         except Timeout:
-            raise Refused(self._who_has_it()) from None
+            raise InUse(self._who_has_it()) from None
         except OSError as error:
             raise Refused(
                 f"Cannot write to {root} ({error.strerror}); set QUARTET_DATA_DIR elsewhere."
@@ -55,9 +65,11 @@ class DataFolder:
     def release_reserve(self) -> None:
         self._reserve.unlink(missing_ok=True)
 
-    def announce(self, address: str) -> None:
-        """So that a second command can say where to go."""
-        write_atomically(self._address, address.encode())
+    def announce(self, address: str, command_key: str, host_key: str | None) -> None:
+        """So that commands queue there. Only the folder's owner can read the keys."""
+        write_atomically(self._address, f"{address} {command_key}".encode())
+        if host_key:
+            write_atomically(self.host_key, host_key.encode())
 
     def secret(self) -> bytes:
         """Signs visitors' cookies, so it has to outlast restarts."""
@@ -84,8 +96,6 @@ class DataFolder:
         self._lock.release()
 
     def _who_has_it(self) -> str:
-        if self._address.exists():
-            return (
-                f"Quartet is already running at {self._address.read_text()}; use it there, or stop it first."
-            )
+        if server := announced(self.root):
+            return f"Quartet is already running at {server[0]}; use it there, or stop it first."
         return f"Another Quartet command is using {self.root}; wait for it to finish."

@@ -46,6 +46,7 @@ class Result:
     text: str = ""
     notes: tuple[str, ...] = ()  # what the person should know about it
     gaps: tuple[str, ...] = ()  # those of the notes that say what it lacks
+    is_refusal: bool = False  # the job failed for a fault in its input, which only its work could show
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import tempfile
 import time
 from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
@@ -56,6 +57,7 @@ class Work:
         self._turns, self._queue = folders.turns, queue
         self._on_begin: Callable[[Job], object] | None = on_begin
         self._on_spent = on_spent
+        self._is_in_step = False
         self._phases: dict[Turn, tuple[State, str, float | None]] = {}
         self._asked: set[Model] = set()
         self._helpers: set[asyncio.Task[Any]] = set()
@@ -79,7 +81,16 @@ class Work:
 
     def publish(self, result: Result) -> None:
         """Shows a partial result, which stays if the job is cancelled or fails."""
-        self.job = replace(self.job, result=result)
+        if not self._is_in_step:
+            self.job = replace(self.job, result=result)
+
+    async def step(self, task: "Task", request: Any) -> tuple[Result, Path]:
+        """Runs another kind of job as a part of this one. Its files are in the folder that is returned."""
+        results, self.folder, self._is_in_step = self.folder, Path(tempfile.mkdtemp(dir=self.scratch)), True
+        try:
+            return await task(request, self), self.folder
+        finally:
+            self.folder, self._is_in_step = results, False
 
     @asynccontextmanager
     async def turn(

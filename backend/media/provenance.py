@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, PngImagePlugin
 
-from backend.media import ffmpeg
+from backend.media import ffmpeg, pictures
 
 AI_GENERATED = "AI-generated"
 
@@ -38,6 +38,14 @@ def write_png(png: bytes, settings: str, target: Path) -> None:
     for kind, data, _ in texts.chunks:
         PngImagePlugin.putchunk(chunks, kind, data)
     target.write_bytes(png[:_PNG_HEADER_BYTES] + chunks.getvalue() + png[_PNG_HEADER_BYTES:])
+
+
+def copy_as(png: Path, format: str, quality: int) -> Path:
+    """A generated picture as a JPEG or a WebP beside it, with its label but not its settings."""
+    with Image.open(png) as picture:
+        flat = pictures.on_white(picture) if format == "jpeg" else picture
+        flat.save(target := png.with_suffix(f".{format}"), quality=quality, xmp=_XMP.encode())
+    return target
 
 
 async def write_mp4(source: Path, tags: Tags, target: Path) -> None:

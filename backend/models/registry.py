@@ -5,12 +5,13 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 from backend.engine import checkpoints, weights
 from backend.engine.hardware import Gpu
 from backend.engine.model import Family, Model
 from backend.errors import Refused
+from backend.models.roles import BY_NAME
 from backend.models.roles.chat import ANY_SERVER, AudioChatModel, ChatModel
 from backend.models.roles.speech import SpeechModel, StockFamily
 from backend.models.roles.transcription import Transcriber
@@ -37,6 +38,8 @@ FAMILIES: tuple[Family, ...] = tuple(
     family for folder in _FOLDERS for family in importlib.import_module(f"backend.models.{folder}").FAMILIES
 )
 (STOCK,) = (family for family in FAMILIES if isinstance(family, StockFamily))
+
+AnyModel = Annotated[Model, BY_NAME]  # as a request stores it
 
 _LIVE = "openai/whisper-tiny"
 _WITHOUT_A_GPU = {"video": ", or pan and zoom over a photo instead", "voxtral": ", or use Whisper"}

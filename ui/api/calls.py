@@ -5,7 +5,7 @@ import inspect
 import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, cast
@@ -15,8 +15,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
-from starlette.types import Message
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from backend.errors import Busy, Conflict, ModelError, NotFound, QuartetError, Refused, refusing_if_disk_full
 from backend.features.prompts.caller import Caller
@@ -25,12 +25,13 @@ from backend.json_text import load_json
 from backend.settings import Settings
 from backend.studio import Studio
 from ui.web.routes import result_url
-from ui.web.visitors import owner_of
+from ui.web.visitors import is_command, owner_of
 
 Handler = Callable[[Request], Awaitable[Response]]
 
 POLL_SECONDS = 0.05
 _JSON_GB = 0.1  # it is parsed in memory
+_UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 _ERRORS = {
     Refused: (400, "invalid_request_error", None),
     NotFound: (404, "invalid_request_error", "not_found"),
@@ -77,7 +78,8 @@ def error_response(error: QuartetError) -> Response:
 def caller_of(studio: Studio, call: Any) -> Iterator[Caller]:
     """What it has sent inline is deleted on the way out."""
     with studio.data.temporary_folder() as scratch:
-        yield studio.caller(owner_of(call), Path(scratch))
+        folders = call.query_params.getlist("folder") if is_command(call) else []
+        yield studio.caller(owner_of(call), Path(scratch), tuple(map(Path, folders)))
 
 
 @asynccontextmanager
@@ -117,6 +119,24 @@ def check_done(job: Job) -> None:
         raise ModelError(job.error or "The job was cancelled; send it again.")
 
 
+def event(**fields: Any) -> bytes:
+    return f"data: {json.dumps(fields)}\n\n".encode()
+
+
+class Stream(StreamingResponse):
+    """Holds a job, and whatever else it needs, until the last byte has gone or the caller has."""
+
+    def __init__(self, chunks: AsyncIterator[bytes], media_type: str, held: AsyncExitStack) -> None:
+        super().__init__(chunks, headers=_UNBUFFERED, media_type=media_type)
+        self._held = held
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with self._held:
+            # A reply that is left unfinished is the one way left to say that it failed.
+            with suppress(QuartetError, ClientDisconnect):
+                await super().__call__(scope, receive, send)
+
+
 def files_of(job: Job) -> tuple[str, ...]:
     return job.result.files if job.result else ()
 
@@ -146,14 +166,16 @@ async def object_of(call: Request, settings: Settings, gigabytes: float | None =
 
 
 @asynccontextmanager
-async def form_of(call: Request, settings: Settings) -> AsyncIterator[FormData]:
+async def form_of(call: Request, settings: Settings, files: int = 1) -> AsyncIterator[FormData]:
     try:
         async with _within(settings.max_upload_gb, call).form(
-            max_files=1, max_fields=50, max_part_size=20_000_000
+            max_files=files, max_fields=200, max_part_size=20_000_000
         ) as form:
             yield form
     except HTTPException as error:
-        raise Refused(f"The form cannot be read ({error.detail}); send one file as multipart.") from error
+        raise Refused(
+            f"The form cannot be read ({error.detail}); send multipart, with {files} file{'s' * (files > 1)} at most."
+        ) from error
 
 
 def _within(gigabytes: float, call: Request) -> Request:

@@ -1,4 +1,4 @@
-"""One named endpoint for each tab, for `gradio_client`. Each tells its status, and at last its results."""
+"""Endpoints for `gradio_client`: one for each tab, and `make`. Each tells its status, then its results."""
 
 import asyncio
 import inspect
@@ -13,6 +13,7 @@ from gradio.processing_utils import save_file_to_cache
 from pydantic import Field
 
 from backend.errors import QuartetError, Refused, refusing_if_disk_full
+from backend.features import specs
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.fields import Fields
 from backend.features.prompts.speech import Voicing, casting
@@ -88,8 +89,15 @@ def transcribe(caller: Caller, file: gr.FileData, language: str = "", settings: 
     return transcription(_paths(file), options, caller.registry)
 
 
+def make(caller: Caller, job: dict[str, Any]) -> Any:
+    """Makes anything that the page makes, from an object such as {"job": "clip", ...}. See /openapi.json."""
+    if not isinstance(job, dict):
+        raise Refused('job is not a dictionary; give one such as {"job": "speak", "text": "Hello."}.')
+    return specs.read(_with_paths(job)).request(caller)
+
+
 def build(studio: Studio) -> None:
-    for make_request in (video, image, speak, transcribe):
+    for make_request in (video, image, speak, transcribe, make):
         api(_endpoint(studio, make_request), api_name=make_request.__name__)
 
 
@@ -138,6 +146,14 @@ def _merged(settings: Any, **arguments: Any) -> dict[str, Any]:
     if twice := given.keys() & (settings or {}).keys():
         raise Refused(f"{min(twice)} cannot be among the settings too; leave it out of them.")
     return (settings or {}) | given
+
+
+def _with_paths(value: Any) -> Any:
+    if isinstance(value, dict):
+        return (
+            _paths(value)[0] if "path" in value else {name: _with_paths(each) for name, each in value.items()}
+        )
+    return list(map(_with_paths, value)) if isinstance(value, list) else value
 
 
 def _paths(upload: Any) -> list[Path]:

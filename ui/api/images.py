@@ -1,43 +1,59 @@
-"""OpenAI's /v1/images/generations, with vLLM-Omni's further fields."""
+"""OpenAI's /v1/images/generations and /v1/images/edits, with vLLM-Omni's further fields."""
 
 import asyncio
 import base64
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from backend.errors import Refused
+from backend.features.prompts.caller import Caller
 from backend.features.prompts.fields import Fields
-from backend.features.prompts.names import pick_model
 from backend.features.prompts.visual import visual_request
+from backend.features.specs.base import File
+from backend.features.visual.edit import MAX_PICTURES, Mask
 from backend.jobs.job import Job
+from backend.media import pictures, provenance
 from backend.studio import Studio
 from ui.api import calls
 from ui.web.visitors import owner_of
 
 _QUALITIES = {"low": "draft", **dict.fromkeys(("auto", "standard", "hd", "medium", "high", "xhigh", "max"))}
+_PICTURES = ("image", "image[]", "images[][file_id]", "images[][image_url]")
 
 
-class _Body(Fields):
-    """The fields that are OpenAI's alone. Any other is a setting of the image."""
+class Body(Fields):
+    """The fields that are OpenAI's alone. Any other is a setting of the image. A form has them all as text."""
 
     model_config = ConfigDict(extra="allow")
 
+    prompt: str = ""
     model: str = ""
     size: str = "auto"
     quality: str = "auto"
     style: str = "natural"
     response_format: Literal["b64_json", "url"] = "b64_json"
+    output_format: Literal["png", "jpeg", "webp"] = "png"
+    output_compression: int = Field(100, ge=0, le=100, strict=False)
     # What every image here is anyway.
-    output_format: Literal["png"] = "png"
     background: Literal["auto", "opaque"] = "auto"
-    stream: Literal[False] = False
+    stream: Literal[False, "false"] = Field(False, description="images come whole, so leave it out")
+    partial_images: Literal[0, "0"] = Field(0, description="images come whole, so give 0")
     # For OpenAI's own accounts and filters.
     user: str = ""
     safety_identifier: str = ""
     moderation: str = ""
+
+
+class EditBody(Body):
+    image: list[File]
+    mask: File = None
+    input_fidelity: Literal["high", "low"] = "high"  # the picture is always sent whole
 
 
 @dataclass(frozen=True)
@@ -45,15 +61,30 @@ class Images:
     studio: Studio
 
     async def create(self, call: Request) -> Response:
-        body = await asyncio.to_thread(_Body.read, await calls.object_of(call, self.studio.settings))
-        request = await asyncio.to_thread(self._request, body)
-        if body.response_format == "url":
-            return await self._linked(request, call)
-        async with calls.finished(self.studio, request, call) as job:
-            images = await asyncio.to_thread(self._encoded, job)
-        return _reply(job, [{"b64_json": image} for image in images])
+        body = await asyncio.to_thread(Body.read, await calls.object_of(call, self.studio.settings))
+        with calls.caller_of(self.studio, call) as caller:
+            return await self._answer(await asyncio.to_thread(_request, body, caller), body, call)
 
-    async def _linked(self, request: Any, call: Request) -> Response:
+    async def edit(self, call: Request) -> Response:
+        with calls.caller_of(self.studio, call) as caller:
+            if "json" in call.headers.get("content-type", ""):
+                given = _from_json(await calls.object_of(call, self.studio.settings))
+            else:
+                async with calls.form_of(call, self.studio.settings, MAX_PICTURES + 1) as form:
+                    given = await asyncio.to_thread(_from_form, form, caller)
+            body = EditBody.read(given)
+            return await self._answer(await asyncio.to_thread(_edit_request, body, caller), body, call)
+
+    async def _answer(self, request: Any, body: Body, call: Request) -> Response:
+        if body.response_format == "url":
+            return await self._linked(request, body, call)
+        async with calls.finished(self.studio, request, call) as job:
+            images = await asyncio.to_thread(
+                lambda: [base64.b64encode(file.read_bytes()).decode() for file in self._files(job, body)]
+            )
+        return _reply(job, body, [{"b64_json": image} for image in images])
+
+    async def _linked(self, request: Any, body: Body, call: Request) -> Response:
         """The job stays in the visitor's history, so that its links hold."""
         job = await asyncio.to_thread(self.studio.submit, request, owner_of(call))
         try:
@@ -61,31 +92,75 @@ class Images:
         except Exception:
             await asyncio.to_thread(self.studio.delete, job.id, job.owner)
             raise
-        return _reply(job, [{"url": calls.address_of(job, name, call)} for name in calls.files_of(job)])
+        files = await asyncio.to_thread(self._files, job, body)
+        return _reply(job, body, [{"url": calls.address_of(job, file.name, call)} for file in files])
 
-    def _request(self, body: _Body) -> Any:
-        registry = self.studio.registry
-        ours = {
-            "output": "image",
-            "size": None if body.size == "auto" else body.size,
-            "quality": _QUALITIES.get(body.quality, body.quality),
-            "style": None if body.style in ("natural", "vivid") else body.style,
-        }
-        return visual_request(
-            [ours, body.model_extra or {}], [], pick_model(registry, "image", body.model), registry
+    def _files(self, job: Job, body: Body) -> list[Path]:
+        made = [self.studio.file(job.id, name, job.owner) for name in calls.files_of(job)]
+        if body.output_format == "png":
+            return made
+        return [provenance.copy_as(file, body.output_format, body.output_compression) for file in made]
+
+
+def _request(body: Body, caller: Caller, given: list[Path] | None = None, mask: Mask | None = None) -> Any:
+    # OpenAI's clients send the picture's own size beside a mask.
+    own_size = "{}x{}".format(*pictures.measure(given[0])) if given and mask else "auto"
+    ours = {
+        "output": "image",
+        "prompt": body.prompt,
+        "size": None if body.size in ("auto", own_size) else body.size,
+        "quality": _QUALITIES.get(body.quality, body.quality),
+        "style": None if body.style in ("natural", "vivid") else body.style,
+    }
+    return visual_request(
+        [ours, body.model_extra or {}], given or [], caller.model("image", body.model), caller.registry, mask
+    )
+
+
+def _edit_request(body: EditBody, caller: Caller) -> Any:
+    if not (given := caller.files(body.image, "image")):
+        raise Refused('There is no picture to edit; upload one in the multipart field "image".')
+    mask = caller.optional(body.mask, "mask")
+    if mask and not pictures.is_cut_out(mask):
+        raise Refused(
+            "The mask has no transparent part; on this route, that is where the picture may change."
+        )
+    if body.model.startswith("dall-e") and not mask and pictures.is_cut_out(given[0]):  # as that model had it
+        mask = given[0]
+    return _request(body, caller, given, Mask(mask))
+
+
+def _from_form(form: FormData, caller: Caller) -> dict[str, Any]:
+    def kept(name: str, value: Any) -> Any:
+        return (
+            caller.keep(value.file.read(), name.partition("[")[0], "")
+            if isinstance(value, UploadFile)
+            else value
         )
 
-    def _encoded(self, job: Job) -> list[str]:
-        files = (self.studio.file(job.id, name, job.owner) for name in calls.files_of(job))
-        return [base64.b64encode(file.read_bytes()).decode() for file in files]
+    given = [(name, kept(name if name in _PICTURES else "mask", value)) for name, value in form.multi_items()]
+    return {name: value for name, value in given if name not in _PICTURES} | {
+        "image": [value for name, value in given if name in _PICTURES]
+    }
 
 
-def _reply(job: Job, images: list[dict[str, str]]) -> Response:
+def _from_json(given: dict[str, Any]) -> dict[str, Any]:
+    def named(picture: Any) -> Any:
+        return picture.get("file_id") or picture.get("image_url") if isinstance(picture, dict) else picture
+
+    listed = given.pop("images", None) or given.get("image") or []
+    return given | {
+        "image": list(map(named, listed if isinstance(listed, list) else [listed])),
+        "mask": named(given.get("mask")),
+    }
+
+
+def _reply(job: Job, body: Body, images: list[dict[str, str]]) -> Response:
     return JSONResponse(
         {
             "created": int(job.created),
             "data": images,
-            "output_format": "png",
+            "output_format": body.output_format,
             "size": "{}x{}".format(*job.request.size),
             "notes": job.result.notes if job.result else (),
         }

@@ -8,7 +8,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from backend.errors import NotFound
-from backend.features.prompts.names import OPENAI_VOICES, model_names
+from backend.features.prompts.caller import OPENAI_VOICES
+from backend.features.prompts.names import model_names
 from backend.features.prompts.request import MODALITIES
 from backend.features.speech.voice import STOCK_VOICES
 from backend.studio import Studio

@@ -2,17 +2,15 @@
 
 import asyncio
 import base64
-import json
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import soundfile
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
+from starlette.responses import Response
 
 from backend.errors import QuartetError
 from backend.features.prompts.caller import Caller
@@ -25,10 +23,9 @@ from backend.studio import Studio
 from ui.api import calls
 
 _STATE_THEIR_LENGTH = ("wav", "flac")
-_UNBUFFERED = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
-class _Body(Voicing):
+class Body(Voicing):
     input: str
     model: str = ""
     response_format: Literal["mp3", "opus", "aac", "flac", "wav", "pcm"] = "mp3"
@@ -45,22 +42,29 @@ class Speech:
         match given:
             case {"voice": {"id": name}}:  # how OpenAI names a custom voice
                 given["voice"] = name
-        body = await asyncio.to_thread(_Body.read, given)
-        media_type = live.FORMATS[body.response_format][0]
+        body = await asyncio.to_thread(Body.read, given)
         async with AsyncExitStack() as stack:
             caller = stack.enter_context(calls.caller_of(self.studio, call))
-            request = await asyncio.to_thread(_request, body, caller)
-            job = await stack.enter_async_context(calls.attached(self.studio, request, call))
-            if _goes_whole(body, request, call):
-                await calls.until_done(self.studio, job, call)
-                file = self.studio.file(job.id, f"speech.{body.response_format}", job.owner)
-                return Response(await asyncio.to_thread(file.read_bytes), media_type=media_type)
-            encoding = live.encoding(self._samples(job), request.rate, body.response_format)
-            sound = await stack.enter_async_context(encoding)
-            await self._until_first_take(job, call)
-            if body.stream_format == "sse":
-                return _Stream(_events(sound), "text/event-stream", stack.pop_all())
-            return _Stream(sound, media_type, stack.pop_all())
+            request, note = await asyncio.to_thread(_request, body, caller)
+            reply = await self._reply(body, request, call, stack)
+        reply.headers.update({"X-Quartet-Note": note} if note else {})
+        return reply
+
+    async def _reply(
+        self, body: Body, request: SpeechRequest, call: Request, stack: AsyncExitStack
+    ) -> Response:
+        media_type = live.FORMATS[body.response_format][0]
+        job = await stack.enter_async_context(calls.attached(self.studio, request, call))
+        if _goes_whole(body, request, call):
+            await calls.until_done(self.studio, job, call)
+            file = self.studio.file(job.id, f"speech.{body.response_format}", job.owner)
+            return Response(await asyncio.to_thread(file.read_bytes), media_type=media_type)
+        encoding = live.encoding(self._samples(job), request.rate, body.response_format)
+        sound = await stack.enter_async_context(encoding)
+        await self._until_first_take(job, call)
+        if body.stream_format == "sse":
+            return calls.Stream(_events(sound), "text/event-stream", stack.pop_all())
+        return calls.Stream(sound, media_type, stack.pop_all())
 
     async def _until_first_take(self, job: Job, call: Request) -> None:
         """Until then, a failure can still have its own status."""
@@ -86,16 +90,16 @@ class Speech:
         yield _silence(request.closing_pause, request.rate)
 
 
-def _request(body: _Body, caller: Caller) -> SpeechRequest:
+def _request(body: Body, caller: Caller) -> tuple[SpeechRequest, str]:
     # A line that has been sent cannot be taken again.
     stored = body.response_format if body.response_format in _STATE_THEIR_LENGTH else "wav"
     options = Options(check=False, takes=1, format=stored)
-    return casting(body, caller.model("audio", body.model), caller, options).saying(
-        body.input, caller.registry
-    )
+    # Programs send OpenAI's `instructions` whatever the voice, and expect speech all the same.
+    chosen, note = casting(body, caller.model("audio", body.model), caller, options).within_reach()
+    return chosen.saying(body.input, caller.registry), note
 
 
-def _goes_whole(body: _Body, request: SpeechRequest, call: Request) -> bool:
+def _goes_whole(body: Body, request: SpeechRequest, call: Request) -> bool:
     """A streamed WAV or FLAC file cannot state its length, so it is streamed only where that gains time."""
     if body.response_format not in _STATE_THEIR_LENGTH or body.stream_format or body.stream:
         return False
@@ -109,26 +113,9 @@ def _silence(seconds: float, rate: int) -> bytes:
 
 
 async def _events(sound: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    def event(kind: str, **fields: Any) -> bytes:
-        return f"data: {json.dumps({'type': f'speech.audio.{kind}', **fields})}\n\n".encode()
-
     try:
         async for chunk in sound:
-            yield event("delta", audio=base64.b64encode(chunk).decode())
-        yield event("done")
+            yield calls.event(type="speech.audio.delta", audio=base64.b64encode(chunk).decode())
+        yield calls.event(type="speech.audio.done")
     except QuartetError as error:
-        yield event("error", error=calls.error_body(error))
-
-
-class _Stream(StreamingResponse):
-    """Holds the job and the encoder until the last byte has gone, or the caller has."""
-
-    def __init__(self, chunks: AsyncIterator[bytes], media_type: str, held: AsyncExitStack) -> None:
-        super().__init__(chunks, headers=_UNBUFFERED, media_type=media_type)
-        self._held = held
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with self._held:
-            # A reply that is left unfinished is the one way left to say that it failed.
-            with suppress(QuartetError, ClientDisconnect):
-                await super().__call__(scope, receive, send)
+        yield calls.event(type="speech.audio.error", error=calls.error_body(error))

@@ -21,7 +21,7 @@ from ui.web.visitors import owner_of
 _BATCH = 200  # jobs read at a time
 
 
-class _Paging(Fields):
+class Paging(Fields):
     after: str = ""
     limit: int = Field(20, ge=1, le=100, strict=False)
     order: Literal["asc", "desc"] = "desc"
@@ -46,7 +46,7 @@ class Stored:
         self, is_listed: Callable[[Job], bool], shown: Callable[[Job], dict[str, Any]]
     ) -> Response:
         """Of the jobs that came by the API."""
-        paging = _Paging.read(self.call.query_params)
+        paging = Paging.read(self.call.query_params)
         listed = islice(filter(is_listed, self._jobs(paging)), paging.limit + 1)
         jobs = await asyncio.to_thread(list, listed)  # which may parse requests
         data = [shown(job) for job in jobs[: paging.limit]]
@@ -56,7 +56,7 @@ class Stored:
             {"object": "list", "data": data, "first_id": first, "last_id": last, "has_more": more}
         )
 
-    def _jobs(self, paging: _Paging) -> Iterator[Job]:
+    def _jobs(self, paging: Paging) -> Iterator[Job]:
         owner, after = owner_of(self.call), paging.after or None
         try:
             if after:

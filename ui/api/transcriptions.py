@@ -2,26 +2,35 @@
 
 import asyncio
 import json
+import math
 import shutil
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, Literal, Self
 
+from pydantic import ConfigDict, Field
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from backend.errors import Refused
+from backend.errors import QuartetError, Refused
 from backend.features.prompts.caller import Caller
-from backend.features.prompts.names import pick_model
-from backend.features.transcription.options import Options
+from backend.features.prompts.fields import Fields
+from backend.features.specs.base import File
+from backend.features.transcription.options import Options, language_code
 from backend.features.transcription.request import Transcription, end_of_hint, transcription
 from backend.file_names import file_stem
+from backend.jobs.job import Job
+from backend.media.captions.document import DOCUMENTS, read_documents
 from backend.media.captions.reader import speaker_name
-from backend.media.transcript import join_lines
+from backend.media.transcript import Segment, join_lines
 from backend.studio import Studio
-from ui.api.calls import caller_of, finished, form_of
+from ui.api import calls
 
 _MOST_KNOWN = 4
 # response_format: the result's suffix, and the reply's type.
@@ -35,66 +44,144 @@ _FORMATS = {
 }
 
 
+class Form(Fields):
+    """Each value is text, and a list is sent as NAME[]."""
+
+    model_config = ConfigDict(strict=False)
+
+    file: File = None
+    model: str = ""
+    language: str = ""
+    languages: list[str] = Field(default_factory=list)  # several leave it to detection, passage by passage
+    prompt: str = ""
+    keywords: list[str] = Field(default_factory=list)
+    response_format: str = "json"
+    stream: bool = False
+    known_speaker_names: list[str] = Field(default_factory=list)
+    known_speaker_references: list[str] = Field(default_factory=list)
+    # What is done anyway: words and segments are timed, sound is cut at its pauses, and decoding is greedy.
+    timestamp_granularities: list[Literal["word", "segment"]] = Field(default_factory=list)
+    chunking_strategy: Literal["auto", "server_vad"] = "auto"
+    temperature: float = 0
+    user: str = ""
+
+    @classmethod
+    def of(cls, form: FormData) -> Self:
+        given: dict[str, Any] = {}
+        for sent in form:
+            name = "chunking_strategy" if sent == "chunking_strategy[type]" else sent.removesuffix("[]")
+            is_list = name in cls.model_fields and cls.model_fields[name].default_factory
+            given[name] = form.getlist(sent) if is_list else form[sent] or None
+        return cls.read(given)
+
+
 class Transcriptions:
     def __init__(self, studio: Studio, translate: bool) -> None:
         self._studio, self._translate = studio, translate
 
     async def answer(self, call: Request) -> Response:
-        async with form_of(call, self._studio.settings) as form:
-            wanted = _format(form)
-            suffix, media_type = _FORMATS[wanted]
-            with caller_of(self._studio, call) as caller:
-                request = await asyncio.to_thread(self._request, form, caller, wanted)
-                text = await self._result(request, suffix, call)
-        if wanted == "json":
-            return JSONResponse({"text": join_lines(text.splitlines())})
-        if wanted == "diarized_json":
-            return JSONResponse(await asyncio.to_thread(_diarized, text, [name for name, _ in request.known]))
-        return Response(text, media_type=media_type)
+        async with AsyncExitStack() as stack:
+            caller = stack.enter_context(calls.caller_of(self._studio, call))
+            async with calls.form_of(call, self._studio.settings) as sent:
+                form = Form.of(sent)
+                request = await asyncio.to_thread(self._request, form, caller)
+            job = await stack.enter_async_context(calls.attached(self._studio, request, call))
+            if form.stream:
+                return calls.Stream(self._events(job, form), "text/event-stream", stack.pop_all())
+            reply = await asyncio.to_thread(
+                self._reply, await calls.until_done(self._studio, job, call), form
+            )
+        return (
+            Response(reply, media_type=_FORMATS[form.response_format][1])
+            if isinstance(reply, str)
+            else JSONResponse(reply)
+        )
 
-    def _request(self, form: FormData, caller: Caller, wanted: str) -> Transcription:
-        if str(form.get("stream", "")).lower() == "true":
-            raise Refused("Transcripts are not streamed on this route; leave stream out.")
+    def _request(self, form: Form, caller: Caller) -> Transcription:
+        if (wanted := form.response_format) not in _FORMATS:
+            raise Refused(
+                f'There is no response_format "{wanted[:40]}"; choose one of {", ".join(_FORMATS)}.'
+            )
+        if form.stream and wanted not in ("json", "text", "diarized_json"):
+            raise Refused(f"stream cannot go with {wanted}; ask for json, text or diarized_json.")
+        languages = set(map(language_code, form.languages))
         options = Options(
-            model=pick_model(self._studio.registry, "text", str(form.get("model", ""))),
-            language=str(form.get("language", "")),
-            names=end_of_hint(str(form.get("prompt", "")), self._studio.registry),
+            model=caller.model("text", form.model) or None,
+            language=form.language or (languages.pop() if len(languages) == 1 else ""),
+            names=end_of_hint(" ".join([form.prompt, ", ".join(form.keywords)]), caller.registry),
             translate=self._translate,
             word_times=_FORMATS[wanted][0] != ".txt",
             speakers="auto" if wanted == "diarized_json" else "",
-            known=_known(form, caller, wanted),
+            known=_known(form, caller),
         )
-        upload = form.get("file")
-        if not isinstance(upload, UploadFile):
+        if not isinstance(form.file, UploadFile):
             raise Refused('There is no recording; upload one in the multipart field "file".')
-        path = caller.scratch / file_stem(upload.filename or "file")
+        path = caller.scratch / file_stem(form.file.filename or "file")
         with path.open("wb") as file:
-            shutil.copyfileobj(upload.file, file)
-        return transcription([path], options, self._studio.registry)
+            shutil.copyfileobj(form.file.file, file)
+        return transcription([path], options, caller.registry)
 
-    async def _result(self, request: Transcription, suffix: str, call: Request) -> str:
-        async with finished(self._studio, request, call) as job:
-            name = next(name for name in (job.result.files if job.result else ()) if name.endswith(suffix))
-            return self._studio.file(job.id, name, job.owner).read_text(encoding="utf-8")
+    def _reply(self, job: Job, form: Form) -> str | dict[str, Any]:
+        name = next(name for name in calls.files_of(job) if name.endswith(_FORMATS[form.response_format][0]))
+        text = self._studio.file(job.id, name, job.owner).read_text(encoding="utf-8")
+        match form.response_format:
+            case "json":
+                return {"text": join_lines(text.splitlines())}
+            case "diarized_json":
+                return _diarized(text, [name for name, _ in job.request.known])
+            case "verbose_json":
+                (document,) = read_documents(self._studio.file(job.id, DOCUMENTS, job.owner))
+                verbose: dict[str, Any] = json.loads(text)
+                for segment, cue in zip(verbose["segments"], document.transcript.segments, strict=True):
+                    segment |= _statistics(cue)
+                return verbose
+        return text
+
+    async def _events(self, job: Job, form: Form) -> AsyncIterator[bytes]:
+        """Speakers are told only once all is heard, so their segments come at the end."""
+        sent, is_diarized = "", form.response_format == "diarized_json"
+        while not job.state.is_final:
+            await asyncio.sleep(4 * calls.POLL_SECONDS)
+            job = await calls.refreshed(self._studio, job)
+            text = join_lines(job.result.text.splitlines()) if job.result and not is_diarized else sent
+            if text != sent and text.startswith(sent):
+                yield calls.event(type="transcript.text.delta", delta=text.removeprefix(sent))
+                sent = text
+        try:
+            calls.check_done(job)
+        except QuartetError as error:
+            yield calls.event(type="error", error=calls.error_body(error))
+            return
+        if is_diarized and isinstance(reply := await asyncio.to_thread(self._reply, job, form), dict):
+            for segment in reply["segments"]:
+                yield calls.event(**segment)
+            text = reply["text"]
+        yield calls.event(type="transcript.text.done", text=text)
 
 
-def _format(form: FormData) -> str:
-    wanted = str(form.get("response_format") or "json")
-    if wanted not in _FORMATS:
-        raise Refused(f'There is no response_format "{wanted[:40]}"; choose one of {", ".join(_FORMATS)}.')
-    return wanted
-
-
-def _known(form: FormData, caller: Caller, wanted: str) -> tuple[tuple[str, Path], ...]:
-    names, clips = (form.getlist(f"known_speaker_{what}[]") for what in ("names", "references"))
-    if (names or clips) and wanted != "diarized_json":
+def _known(form: Form, caller: Caller) -> tuple[tuple[str, Path], ...]:
+    names, clips = form.known_speaker_names, form.known_speaker_references
+    if (names or clips) and form.response_format != "diarized_json":
         raise Refused("known_speaker_names needs the response_format diarized_json; ask for that.")
     if len(names) != len(clips) or len(names) > _MOST_KNOWN:
         raise Refused(
             f"known_speaker_names and known_speaker_references must pair up, {_MOST_KNOWN} at most."
         )
     files = caller.files(clips, "known_speaker_references")
-    return tuple((speaker_name(str(name)), file) for name, file in zip(names, files, strict=True))
+    return tuple((speaker_name(name), file) for name, file in zip(names, files, strict=True))
+
+
+def _statistics(cue: Segment) -> dict[str, Any]:
+    """The client's type requires these. A cue is cut from the words, so it has no tokens; and silence is never heard."""
+    chances, text = [max(word.confidence, 0.01) for word in cue.timed_words()] or [1], cue.one_line.encode()
+    return {
+        "seek": round(100 * cue.start),
+        "tokens": [],
+        "temperature": 0.0,
+        "avg_logprob": round(fmean(map(math.log, chances)), 3),
+        "compression_ratio": round(len(text) / len(zlib.compress(text)), 3),
+        "no_speech_prob": 0.0,
+    }
 
 
 def _diarized(text: str, known: list[str]) -> dict[str, Any]:

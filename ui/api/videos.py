@@ -99,10 +99,14 @@ def _is_video(job: Job) -> bool:
 
 def _request(given: dict[str, Any], caller: Caller) -> Any:
     name = caller.model("video", str(given.pop("model", None) or ""))
-    match given.pop(_PICTURE, None) or given.pop(f"{_PICTURE}[image_url]", None):
+    match (
+        given.pop(_PICTURE, None)
+        or given.pop(f"{_PICTURE}[image_url]", None)
+        or given.pop(f"{_PICTURE}[file_id]", None)
+    ):
         case UploadFile(file=file):
             pictures = [caller.keep(file.read(), _PICTURE, "")]
-        case {"image_url": address} | address:
+        case {"image_url": address} | {"file_id": address} | address:
             pictures = caller.files(address, _PICTURE)
     given.pop("user", None)
     if isinstance(extra := given.get("extra_params"), str):  # a form holds it as text

@@ -7,8 +7,9 @@ import sys
 
 import typer
 
-from backend.errors import QuartetError, Refused
+from backend.errors import QuartetError
 from ui.cli import batch, clip, cut, doctor, dub, inspect, serve, space, speak, transcribe, visual
+from ui.cli.run import explained, with_run
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(serve.serve)
@@ -16,6 +17,7 @@ for command in (
     visual.video,
     visual.image,
     clip.clip,
+    clip.brand,
     speak.speak,
     transcribe.transcribe,
     cut.cut,
@@ -23,9 +25,9 @@ for command in (
     inspect.inspect,
     batch.batch,
     doctor.doctor,
-    space.space,
 ):
-    cli.command()(command)
+    cli.command()(with_run(command))
+cli.command()(space.space)
 
 
 def main() -> None:
@@ -37,10 +39,8 @@ def main() -> None:
         sys.exit(cli(prog_name=os.environ.get("QUARTET_COMMAND", "quartet"), standalone_mode=False))
     except typer.TyperException as error:
         _fail(f"{error.format_message()} See --help.", 2)
-    except QuartetError as error:
-        _fail(str(error), 2 if isinstance(error, Refused) else 1)
-    except OSError as error:
-        _fail(f"{error.filename or 'A file'} could not be used: {error.strerror or error}.", 1)
+    except (QuartetError, OSError) as error:
+        _fail(*explained(error))
 
 
 def _bugs_only() -> logging.Handler:

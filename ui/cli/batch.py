@@ -1,12 +1,13 @@
 """The `batch` command."""
 
+import os
 import time
 from collections import Counter, deque
-from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -15,41 +16,41 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from backend.errors import Busy, Refused
 from backend.features.prompts.caller import Modality
 from backend.features.prompts.lines import Entry, read_entries
-from backend.features.prompts.request import normalize
-from backend.jobs.job import Job, Result
-from backend.studio import LOCAL, Studio
+from backend.features.specs import SPECS
 from ui.cli.batch_folder import RECORD, BatchFolder
-from ui.cli.jobs import open_studio
-from ui.wording import status_line
+from ui.cli.connection import Connection, Order
+from ui.cli.run import POLL_SECONDS, Outcome, Run
+from ui.status import REFUSAL, Results
 
 _AT_ONCE = 16  # enough to fill a model's slots, and for the queue to keep one model's prompts together
-_POLL_SECONDS = 0.1
 
 
 def batch(
-    file: Annotated[Path, typer.Argument(help="One vLLM prompt on each line, as JSON.")],
+    run: Run,
+    file: Annotated[
+        Path, typer.Argument(help="One job or vLLM prompt on each line, as JSON; - for standard input.")
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", help="A folder. Give it again to resume.")],
     modality: Annotated[Modality | None, typer.Option(help="For prompts without `modalities`.")] = None,
     model: Annotated[str | None, typer.Option(help="For prompts without `model`.")] = None,
 ) -> None:
-    """Run a file of prompts, written as for vLLM and vLLM-Omni."""
-    entries = read_entries(file)
+    """Run a file of jobs, or of prompts written as for vLLM and vLLM-Omni."""
+    entries = read_entries(run.file(file))
     if output.exists() and not output.is_dir():
         raise Refused(f"{output} is a file; give -o a folder.")
     if file.resolve() == (output / RECORD).resolve():
         raise Refused(f"{file} would be overwritten by the results; give -o another folder.")
     defaults = {name: value for name, value in (("modalities", modality), ("model", model)) if value}
-    with open_studio() as studio, _progress() as progress:
+    connection = run.connection  # before the bar, since it may say that it waits
+    with _progress() as progress:
         folder = BatchFolder(output, entries, defaults)
-        run = _Run(studio, folder, progress, len(entries))
+        lines = _Lines(run, connection, folder, progress, len(entries))
         try:
-            run.to_the_end(defaults, (Path.cwd(), file.absolute().parent))
+            lines.to_the_end(Order(None, "", defaults, (file.absolute().parent,)))
         finally:
             folder.tidy()
-    counts = ", ".join(f"{count} {status}" for status, count in run.counts.items() if count)
-    run.say(f"{counts}. The record is {output / RECORD}.")
-    if run.counts["failed"] or run.counts["refused"]:
-        raise typer.Exit(1 if run.counts["failed"] else 2)
+    counts = ", ".join(f"{count} {status}" for status, count in lines.counts.items() if count)
+    lines.say(f"{counts}. The record is {output / RECORD}.")
 
 
 def _progress() -> Progress:
@@ -63,61 +64,106 @@ def _progress() -> Progress:
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
-@dataclass(frozen=True)
-class _Open:
-    entry: Entry
-    job: Job
-    scratch: TemporaryDirectory[str]
-
-
-class _Run:
-    def __init__(self, studio: Studio, folder: BatchFolder, progress: Progress, total: int) -> None:
-        self._studio, self._folder, self._progress, self._total = studio, folder, progress, total
+class _Lines:
+    def __init__(
+        self, run: Run, connection: Connection, folder: BatchFolder, progress: Progress, total: int
+    ) -> None:
+        self._run, self._connection, self._folder, self._progress, self._total = (
+            run,
+            connection,
+            folder,
+            progress,
+            total,
+        )
         self.counts = Counter({"done before": total - len(folder.to_do), "done": 0})
         self._bar = progress.add_task("", total=total, completed=self.counts.total())
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, tuple[str, ExitStack]] = {}  # by key: each job's id, and its hold on the job
 
-    def to_the_end(self, defaults: Mapping[str, str], folders: tuple[Path, ...]) -> None:
-        waiting = deque(self._folder.to_do.items())
-        at_once = min(_AT_ONCE, self._studio.settings.max_pending, self._studio.settings.max_pending_total)
+    def to_the_end(self, usual: Order) -> None:
+        for key in self._folder.done:
+            self._report(key, "skipped")
+        waiting, at_once = deque(self._folder.to_do.items()), _AT_ONCE
         while waiting or self._open:
-            if waiting and len(self._open) < at_once:
-                self._start(*waiting.popleft(), defaults, folders)
+            if not waiting or len(self._open) >= at_once:
+                time.sleep(POLL_SECONDS)
+                self._collect()
+            elif self._start(*waiting[0], usual):
+                waiting.popleft()
             else:
-                time.sleep(_POLL_SECONDS)
-            self._collect()
+                at_once = len(self._open)
 
     def say(self, words: str) -> None:
         self._progress.console.out(words, highlight=False)
 
-    def _start(self, key: str, entry: Entry, defaults: Mapping[str, str], folders: tuple[Path, ...]) -> None:
-        studio, scratch = self._studio, TemporaryDirectory()
-        caller = studio.caller(LOCAL, Path(scratch.name), folders)
+    def _start(self, key: str, entry: Entry, usual: Order) -> bool:
+        """False if the studio takes no more until one of ours has ended."""
         try:
             if entry.problem:
                 raise Refused(f"{entry.place}: {entry.problem}")
-            request = normalize(entry.value, entry.place, caller, defaults)
-            self._open[key] = _Open(entry, studio.submit(request, LOCAL, attached=True), scratch)
+            prompt = (
+                _with_paths(entry.value, (Path.cwd(), *usual.folders)) if self._run.server else entry.value
+            )
+            held = ExitStack()
+            job = held.enter_context(
+                self._connection.started(replace(usual, prompt=prompt, place=entry.place))
+            )
+            self._open[key] = job.id, self._run.stack.enter_context(held)
         except (Refused, Busy) as refusal:
-            scratch.cleanup()
+            if isinstance(refusal, Busy) and self._open:
+                return False
             reason = str(refusal) if isinstance(refusal, Refused) else f"{entry.place}: {refusal}"
-            self._folder.add(key, "refused", Result(), (), reason)
-            self._count("refused", reason)
+            self._folder.add(key, "refused", Results(), reason)
+            self._count(key, "refused", reason)
+        return True
 
     def _collect(self) -> None:
-        for key, opened in reversed(list(self._open.items())):  # the oldest has the last word on the bar
-            job = self._studio.job(opened.job.id, LOCAL)
-            said = f"{opened.entry.place}: {status_line(job)}"
+        for key, (job, held) in reversed(list(self._open.items())):  # the oldest has the last word on the bar
+            now = self._connection.status(job)
+            said = f"{self._folder.to_do[key].place}: {now.detail}"
             self._progress.update(self._bar, description=said)
-            if job.state.is_final:
-                result = job.result or Result()
-                files = [self._studio.file(job.id, name, LOCAL) for name in result.files]
-                self._folder.add(key, job.state, result, files, job.error and said)
-                self._count(job.state, " ".join((said + "." * (not job.error), *result.notes)))
-                self._studio.delete(job.id, LOCAL)
-                self._open.pop(key).scratch.cleanup()
+            if now.status.is_final:
+                results = now.results or Results()
+                status = "refused" if now.error and now.error.type == REFUSAL else now.status
+                self._folder.add(
+                    key, status, results, said if now.error else None, partial(self._connection.copy, job)
+                )
+                self._count(key, status, " ".join((said + "." * (not now.error), *results.notes)))
+                del self._open[key]
+                held.close()
 
-    def _count(self, status: str, words: str) -> None:
+    def _count(self, key: str, status: str, words: str) -> None:
         self.counts[status] += 1
         self._progress.advance(self._bar)
         self.say(f"[{self.counts.total()}/{self._total}] {words}")
+        self._report(key, status)
+
+    def _report(self, key: str, status: str) -> None:
+        place, files, row = self._folder.outcome(key)
+        self._run.report(
+            Outcome(
+                place,
+                status.replace("cancelled", "failed"),
+                files,
+                row["text"],
+                list(row["notes"]),
+                row["error"],
+            )
+        )
+
+
+def _with_paths(value: Any, folders: tuple[Path, ...], is_file: bool = False) -> Any:
+    """For another machine, which has to be sent each file that a line names."""
+    if isinstance(value, dict):
+        names = _file_fields() - ({"script"} if value.get("job") == "clip" else set())
+        return {name: _with_paths(each, folders, name in names) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_paths(each, folders, is_file) for each in value]
+    paths = (folder / os.path.expanduser(value) for folder in folders if is_file and isinstance(value, str))  # noqa: PTH111
+    return next(filter(os.path.isfile, paths), value)  # unlike Path's, these take any text
+
+
+@cache
+def _file_fields() -> frozenset[str]:
+    schemas = (each for spec in SPECS.values() for each in spec.described()["properties"].items())
+    ours = (name for name, schema in schemas if schema.get("items", schema).get("format") == "file")
+    return frozenset(("image", "audio", "ref_audio", *ours))

@@ -2,16 +2,15 @@
 
 import hashlib
 import json
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from backend.features.prompts.lines import Entry
 from backend.files import write_atomically
-from backend.jobs.job import Result
+from ui.status import Results
 
 RECORD = "results.jsonl"
 
@@ -31,23 +30,35 @@ class BatchFolder:
                 self._rows[key] = row | {"line": entry.line, "item": entry.item}
             else:
                 self.to_do[key] = entry
+        self.done = list(self._rows)  # before this run
         # Another file may share the folder, or this one may be cut down for a run and then restored.
         self._others = [row for key, row in earlier.items() if key not in self._order]
         self.tidy()
 
-    def add(self, key: str, status: str, result: Result, files: Iterable[Path], error: str | None) -> None:
+    def add(
+        self,
+        key: str,
+        status: str,
+        result: Results,
+        error: str | None,
+        copy: Callable[[str, BinaryIO], None] | None = None,
+    ) -> None:
         """The files go first, so that no row tells of one that is cut off."""
         entry = self._order[key]
         folder = f"{entry.line:04}-{key[:6]}"
-        names = [f"{folder}/{name}" for name in result.files]
-        for name, source in zip(names, files, strict=True):
+        names = {
+            f"{folder}/{Path(name).name}": name for name in result.named()
+        }  # another machine chose these
+        for name, source in names.items():
             (self._root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, self._root / name)
+            with (self._root / name).open("wb") as file:
+                assert copy
+                copy(source, file)
         self._rows[key] = row = {
             "line": entry.line,
             "item": entry.item,
             "status": status,
-            "files": names,
+            "files": list(names),
             "text": result.text,
             "notes": result.notes,
             "error": error,
@@ -55,6 +66,11 @@ class BatchFolder:
         }
         with self._record.open("ab") as record:
             record.write(_as_line(row))
+
+    def outcome(self, key: str) -> tuple[str, list[str], dict[str, Any]]:
+        """A prompt's place, the paths of its files, and its row."""
+        row: dict[str, Any] = {"text": "", "notes": (), "error": None} | self._rows[key]
+        return self._order[key].place, [str(self._root / name) for name in row["files"]], row
 
     def tidy(self) -> None:
         """Puts the record in the order of the prompts."""

@@ -6,24 +6,31 @@ from typing import Annotated
 from typer import Argument
 
 from backend.errors import Refused
-from backend.features.speech.inspection import Inspection
-from backend.features.transcription.recording import recording
-from backend.media import provenance
-from backend.settings import load_settings
-from ui.cli import jobs
+from backend.media import pictures, provenance
+from backend.media.probe import probe
+from ui.cli import paths
+from ui.cli.run import Run
 
 
-def inspect(file: Annotated[Path, Argument(help="Sound, video, or a PNG.")]) -> None:
+def inspect(
+    run: Run, files: Annotated[list[Path], Argument(help="Sound, video, PNGs, or folders of them.")]
+) -> None:
     """Tell whether a file holds cloned speech, and how it is labelled."""
+    is_media = paths.of_kind("audio", "video")
+    sources = paths.expanded(files, lambda path: is_media(path) or path.suffix.lower() == ".png")
+    for source in sources:
+        with run.input(source) as outcome:
+            outcome.text = _findings(run, run.file(source))
+            run.say(f"==> {source} <==\n" * (len(sources) > 1) + outcome.text)
+
+
+def _findings(run: Run, file: Path) -> str:
     if not file.is_file():
         raise Refused(f"{file} is not a file; check the path.")
     tags = provenance.read(file) or provenance.Tags()
     found = {"Label": tags.label, "Settings": tags.settings}
-    if (
-        file.suffix.lower() != ".png"
-        and (source := recording(file, load_settings(), needs_sound=False)).media.tracks
-    ):
-        with jobs.open_studio() as studio:
-            result = jobs.follow(studio, Inspection(source)).result
-        found["Watermark"] = result.text if result else ""
-    print("\n".join(f"{name}: {value}" for name, value in found.items() if value) or "Label: none")
+    if not pictures.is_picture(file) and probe(file).tracks:
+        with run.job("inspect", {"file": file}) as job:
+            job.check()
+            found["Watermark"] = job.results.text
+    return "\n".join(f"{name}: {value}" for name, value in found.items() if value) or "Label: none"

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from backend.errors import Refused
-from backend.settings import load_settings, on_a_space
+from backend.settings import VERSION, load_settings, on_a_space
 from backend.studio import Studio
 
 DEFAULT_HOST = "0.0.0.0" if on_a_space() else "127.0.0.1"
@@ -27,8 +27,12 @@ def serve(
         typer.Option(envvar="QUARTET_AUTH", metavar="USER:PASSWORD", help="Ask for a login."),
     ] = None,
     public: Annotated[bool, typer.Option("--public", help="Let anyone in, within limits.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Quartet: video, images, cloned voices and transcripts. With no command, serves the page."""
+    if version:
+        print(f"Quartet {VERSION}")
+        raise typer.Exit
     if context.invoked_subcommand:
         return
     settings = load_settings(public=True) if public else load_settings()

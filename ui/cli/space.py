@@ -1,9 +1,11 @@
 """The space command: assembles a Hugging Face Space, and uploads it or leaves it in a folder."""
 
+import json
 import re
 import shutil
 import tempfile
 import tomllib
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +16,7 @@ from huggingface_hub import HfApi, get_token
 from huggingface_hub.errors import HFValidationError
 
 from backend.errors import QuartetError, Refused
+from ui.cli.run import Outcome
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ("assets", "backend", "ui")
@@ -73,11 +76,11 @@ def upload(sdk: Sdk, folder: Path, repo: str, *, private: bool) -> str:
 
 
 def _without_vllm() -> list[str]:
-    """Our own dependencies, pinned. The rest, and pydantic, must be left to the Space's Gradio extras."""
+    """Our own dependencies, pinned. The rest, and pydantic and mcp, must be left to the Space's Gradio extras."""
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     pins = _pins()
     del pins["pydantic"]
-    names = (re.split("[<=>]", requirement)[0] for requirement in wanted)
+    names = (re.split("[<=>]", requirement)[0] for requirement in wanted if not requirement.startswith("mcp"))
     return [f"{name}=={pins[name]}" if name in pins else name for name in names]
 
 
@@ -94,14 +97,16 @@ def space(
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Make a new Space private.")] = False,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Write it to this folder.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Put Quartet on Hugging Face Spaces."""
     if output and not repo:
         assemble(sdk, output)
-        print(output)
+        made = str(output)
     elif repo and not output:
         with tempfile.TemporaryDirectory() as folder:
             assemble(sdk, Path(folder))
-            print(upload(sdk, Path(folder), repo, private=private))
+            made = upload(sdk, Path(folder), repo, private=private)
     else:
         raise Refused("Say where the Space goes: give either --repo USER/NAME or -o FOLDER.")
+    print(json.dumps(asdict(Outcome(sdk.value, files=[made]))) if as_json else made)

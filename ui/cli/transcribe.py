@@ -1,22 +1,22 @@
 """The `transcribe` command."""
 
+import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from backend.errors import Refused
-from backend.features.transcription.captioning import Captioning, from_files, translating
-from backend.features.transcription.options import OnVideo, Options
-from backend.features.transcription.question import question
-from backend.features.transcription.request import Transcription
-from backend.jobs.job import Result
+from backend.features.transcription.captioning import is_captions
+from backend.features.transcription.options import OnVideo
+from backend.file_names import file_stem
 from backend.media.captions.on_video import soft_suffix
 from backend.media.captions.writers import WRITERS
-from backend.studio import LOCAL
-from ui.cli.jobs import check_output, follow, open_studio, registry, save
+from backend.media.probe import probe
+from ui.cli import clip, paths
+from ui.cli.run import Run
 
 
 class Format(StrEnum):
@@ -34,8 +34,10 @@ _FORMAT_HELP = "Soft and burned give the video with its captions. Default: the s
 
 
 def transcribe(
+    run: Run,
     files: Annotated[
-        list[Path], typer.Argument(help="Recordings; or an SRT or VTT, alone or with its video.")
+        list[Path],
+        typer.Argument(help="Recordings, folders or -; or an SRT or VTT, alone or with its video."),
     ],
     *,
     kind: Annotated[Format | None, typer.Option("--format", case_sensitive=False, help=_FORMAT_HELP)] = None,
@@ -47,86 +49,107 @@ def transcribe(
     speakers: Annotated[str, typer.Option(metavar="auto|N", help="Tell who spoke.")] = "",
     track: Annotated[int | None, typer.Option(help="The audio track, from 1.")] = None,
     style: Annotated[str, typer.Option(help="Captions: standard, social or cjk.")] = "",
+    brand: clip.BrandName = None,
+    font: clip.Font = None,
+    colour: clip.Colour = None,
+    accent: clip.Accent = None,
+    highlight: clip.Highlight = None,
     ask: Annotated[str | None, typer.Option(help="Answer this instead of transcribing (Voxtral).")] = None,
     out: Annotated[
         Path | None, typer.Option("-o", "--output", help="A file, or a folder for several.")
     ] = None,
 ) -> None:
     """Write the transcript or the captions of recordings."""
-    kind = kind or _format_of(out, is_file=len(files) == 1)
-    options = Options(
-        model=model,
-        language=language,
-        names=names,
-        translate=translate,
-        track=track,
-        speakers=speakers,
-        word_times=kind is not Format.TXT,
-        style=style,
-        on_video=_ON_VIDEO.get(kind, ""),
-    )
-    if ask is not None:
-        if kind is not Format.TXT:
-            raise Refused(f"An answer is plain text, not {kind}; leave --format out.")
-        _run(question(files, ask, options, registry()), kind, _Destination(out, files, several=False))
-        return
-    request = from_files(files, options, registry())
-    if to and isinstance(request, Transcription):
-        raise Refused(
-            "--to translates an SRT or VTT file; transcribe first, or give --translate for English."
+    sources = paths.expanded(files, paths.of_kind("audio", "video"))
+    # Captions go with their video, and a question is about all that it is given.
+    is_one = ask is not None or any(map(is_captions, sources))
+    inputs = [list(sources)] if is_one else [[source] for source in sources]
+    several = len(inputs) > 1 or any(path.is_dir() for path in files)
+    kind = kind or _format_of(out, is_file=len(files) == 1 and not several)
+    if ask is not None and kind is not Format.TXT:
+        raise Refused(f"An answer is plain text, not {kind}; leave --format out.")
+    fields = {
+        "model": model,
+        "language": language,
+        "names": names,
+        "translate": translate,
+        "to": to,
+        "track": track,
+    }
+    fields |= {"speakers": speakers, "style": style, "question": ask, "word_times": kind is not Format.TXT}
+    look = {"brand": brand, "font": font, "colour": colour, "accent": accent, "highlight": highlight}
+    destination = _Destination(out, sources, several, kind, is_answer=ask is not None)
+    for given in inputs:
+        with run.input(*given):
+            readable = list(map(run.file, given))
+            if not run.skips(path := destination.path_for(given, readable)):
+                asked = {**fields, **look, "files": readable, "on_video": _ON_VIDEO.get(kind, "")}
+                _hand_over(run, asked, kind, path, given[0] if several else None)
+
+
+def _hand_over(run: Run, fields: dict[str, Any], kind: Format, path: Path | None, among: Path | None) -> None:
+    """`among` is its source, where several go to standard output."""
+    with run.job("transcribe", fields) as job:
+        job.check()
+        names = (
+            job.results.named("video")
+            if kind in _ON_VIDEO
+            else [name for name in job.results.named() if name.endswith(f".{kind}")]
         )
-    if to and isinstance(request, Captioning):
-        request = translating(request, to, registry())
-    expected = len(files) if isinstance(request, Transcription) else 1
-    destination = _Destination(out, files, several=expected > 1)
-    if kind in _ON_VIDEO:
-        destination.check_video(_video_suffix(request, kind))
-    if _run(request, kind, destination) < expected:
-        raise typer.Exit(2)  # the notes have said which file, and why
+        if not names:
+            raise Refused("There is no speech to caption, so no video was made.")
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            job.save(names[0], path)
+            return
+        job.outcome.text = text = job.read(names[0]).decode()
+    if among and kind is Format.JSON:
+        text = json.dumps({"source": str(among)} | json.loads(text), ensure_ascii=False) + "\n"
+    elif among:
+        text = f"==> {names[0]} <==\n{text}"
+    if not run.as_json:
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        sys.stdout.flush()
 
 
 class _Destination:
-    """Standard output, a file or a folder. It is checked before the work, so that none is lost."""
+    """Standard output, a file or a folder."""
 
-    def __init__(self, out: Path | None, sources: list[Path], several: bool) -> None:
-        self._out, self._several, self._sources = out, several, sources
+    def __init__(
+        self, out: Path | None, sources: dict[Path, Path], several: bool, kind: Format, is_answer: bool
+    ) -> None:
+        self._out, self._sources, self._kind, self._is_answer = out, sources, kind, is_answer
+        self._taken: dict[Path, list[str]] = {}
+        if out is None and kind in _ON_VIDEO:
+            raise Refused("A video cannot go to standard output; give -o a file or a folder.")
         if out is None or out.is_dir():
             return
         if not several:
-            check_output(out, sources)
+            paths.check_output(out, sources)
         elif out.exists() or out.suffix.removeprefix(".").lower() in (*WRITERS, "mp4", "mov", "mkv"):
             raise Refused(f"Several files cannot all go to {out}; give -o a folder.")
         else:
             out.mkdir(parents=True)
 
-    def check_video(self, suffix: str) -> None:
-        if self._out is None:
-            raise Refused("A video cannot go to standard output; give -o a file or a folder.")
-        if not self._out.is_dir() and self._out.suffix.lower() != suffix:
-            raise Refused(f"This video will be a {suffix} file; give -o a name that ends in {suffix}.")
+    def path_for(self, given: list[Path], readable: list[Path]) -> Path | None:
+        if not self._out:
+            return None
+        ending = self._ending(next((path for path in readable if not is_captions(path)), None))
+        if not self._out.is_dir():
+            if self._kind in _ON_VIDEO and self._out.suffix.lower() != (suffix := Path(ending).suffix):
+                raise Refused(f"This video will be a {suffix} file; give -o a name that ends in {suffix}.")
+            return self._out
+        folder = self._out / (self._sources[given[0]] if len(given) == 1 else "")
+        taken = self._taken.setdefault(folder, [])
+        taken.append(file_stem(next(filter(is_captions, readable), readable[0]).stem, taken=taken))
+        if (path := folder / (taken[-1] + ending)).exists():
+            paths.check_output(path, self._sources)
+        return path
 
-    def path_for(self, name: str) -> Path | None:
-        if self._out and self._out.is_dir():
-            check_output(self._out / name, self._sources)
-            return self._out / name
-        return self._out
-
-    def print(self, file: Path) -> None:
-        heading = f"==> {file.name} <==\n" if self._several else ""
-        sys.stdout.buffer.write(heading.encode() + file.read_bytes())
-
-
-def _run(request: object, kind: Format, destination: _Destination) -> int:
-    """Returns how many results it handed over."""
-    with open_studio() as studio:
-        job = follow(studio, request)
-        names = _wanted(kind, job.result or Result())
-        for name in names:
-            if path := destination.path_for(name):
-                save(studio, job, name, path)
-            else:
-                destination.print(studio.file(job.id, name, LOCAL))
-    return len(names)
+    def _ending(self, video: Path | None) -> str:
+        if self._kind is Format.SOFT and video:
+            return f".captioned{soft_suffix(video, probe(video))}"
+        return ".burned.mp4" if self._kind in _ON_VIDEO else f"{'.answer' * self._is_answer}.{self._kind}"
 
 
 def _format_of(out: Path | None, is_file: bool) -> Format:
@@ -138,14 +161,3 @@ def _format_of(out: Path | None, is_file: bool) -> Format:
             f"Transcripts are not written as .{suffix}; end -o in {', '.join(WRITERS)}, or add --format txt."
         )
     return Format(suffix) if suffix in WRITERS else Format.TXT
-
-
-def _video_suffix(request: Transcription | Captioning, kind: Format) -> str:
-    video = request.recordings[0]
-    return soft_suffix(video.path, video.media) if video and kind is Format.SOFT else ".mp4"
-
-
-def _wanted(kind: Format, result: Result) -> list[str]:
-    if kind in _ON_VIDEO:
-        return result.named("video")
-    return [name for name in result.files if name.endswith(f".{kind}")]

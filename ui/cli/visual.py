@@ -11,15 +11,21 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from backend.errors import Refused
-from backend.features.visual import expansion, look, parameters
+from backend.features import specs
+from backend.features.prompts.names import make_caller
+from backend.features.specs.base import Spec
+from backend.features.specs.visual import VisualSpec
+from backend.features.speech.library import Library
+from backend.features.visual import look, parameters
 from backend.features.visual.generation import Generation
-from backend.features.visual.options import Ratio, Resolution, VisualOptions
-from backend.features.visual.request import Request, normalize
-from backend.jobs.job import Job
+from backend.features.visual.options import MAX_PROMPT, Ratio, Resolution, VisualOptions
+from backend.files import read_text
+from backend.machine import survey
 from backend.media.pan_zoom import Move
 from backend.models.roles.visual import Output
-from backend.studio import LOCAL, Studio
-from ui.cli import jobs
+from backend.settings import load_settings
+from ui.cli import paths
+from ui.cli.run import Ended, Run
 
 # Values arrive as text, so that the one set of rules words every refusal.
 Text = str | None
@@ -35,12 +41,15 @@ def _one_of(choices: object) -> str:
 
 
 def _command(output: Output) -> Callable[..., None]:
-    """Both commands take the same words. `image` hides those for video, and the rules refuse them."""
-    film = partial(_option, hidden=output == "image")
+    """Both commands take the same words. Each hides those of the other, and the rules refuse them."""
+    film, paint = partial(_option, hidden=output == "image"), partial(_option, hidden=output == "video")
 
     def command(
+        run: Run,
         context: typer.Context,
-        prompt: Annotated[Text, typer.Argument(help="A sentence, or LingBot's JSON")] = None,
+        prompt: Annotated[
+            Text, typer.Argument(help="A sentence, or LingBot's JSON; - reads standard input")
+        ] = None,
         *,
         out: Annotated[Path | None, typer.Option("-o", "--output", help="The file to write")] = None,
         source: Annotated[Path | None, typer.Option("--from", help="A prompt file, or a result")] = None,
@@ -51,7 +60,20 @@ def _command(output: Output) -> Callable[..., None]:
         resolution: Annotated[Text, _option("R", _one_of(Resolution))] = None,
         ratio: Annotated[Text, _option("W:H", _one_of(Ratio))] = None,
         image: Annotated[list[Path] | None, film("FILE", "The picture to start from")] = None,
-        fit: Annotated[Text, film("HOW", "crop or pad the picture")] = None,
+        edit: Annotated[
+            list[Path] | None, paint("FILE", "The picture to change; repeat it for references")
+        ] = None,
+        mask: Annotated[
+            Path | None, paint("FILE", "Its transparent, or else its white, part may change")
+        ] = None,
+        canvas: Annotated[
+            Text, paint("SHAPE", "Extend to a ratio, by a margin, or by LEFT,TOP,RIGHT,BOTTOM")
+        ] = None,
+        enlarge: Annotated[Text, paint("N", "2, 3 or 4 times")] = None,
+        strength: Annotated[Text, paint("X", "How much of the picture is repainted, up to 1")] = None,
+        lora: Annotated[Text, paint("NAME", "One of those in QUARTET_LORA_DIR")] = None,
+        lora_strength: Annotated[Text, paint("X", "1 unless given")] = None,
+        fit: Annotated[Text, _option("HOW", "crop or pad the picture")] = None,
         extend: Annotated[Path | None, film("CLIP", "A generated clip to continue")] = None,
         pan_zoom: Annotated[Text, film("MOVE", f"No model; move over --image: {_one_of(Move)}")] = None,
         seconds: Annotated[Text, film("S", "The length")] = None,
@@ -73,23 +95,33 @@ def _command(output: Output) -> Callable[..., None]:
         variations: Annotated[Text, _option("N", "Up to 4, on consecutive seeds")] = None,
     ) -> None:
         flags = {name: value for name, value in context.params.items() if name in VisualOptions.model_fields}
-        options = (parameters.options_in(source) if source else VisualOptions()).changed(
-            {**flags, "output": output}
-        )
-        registry = jobs.registry()
-        settle = partial(
-            normalize, registry=registry, references=image or (), extends=extend, model_name=model
-        )
-        if dry_run:
-            print(_describe(settle(options, dry_run=True)))
-            return
-        request = settle(options)
-        _check_output(out, output)
-        with jobs.open_studio() as studio:
+        with run.input(*([prompt or source] if prompt or source else edit or image or ())):
+            if prompt == "-":
+                flags["prompt"] = read_text(run.file(paths.STDIN), MAX_PROMPT + 1).strip()
+            options = (parameters.options_in(source) if source else VisualOptions()).changed(
+                {**flags, "output": output}
+            )
+            pictures = [*map(run.file, edit or ()), *map(run.file, image or ())]
+            if output == "image" and image:
+                raise Refused(
+                    "An image starts from a picture with --edit; give it so, or make a video from it."
+                )
+            files = {"images": pictures, "model": model, "mask": mask, "extend": extend}
+            fields = options.model_dump(mode="json", exclude={"output"}) | files
+            if dry_run:
+                run.outcome.text = _describe(run, specs.read({"job": output} | fields))
+                run.say(run.outcome.text)
+                return
+            _check_output(out, output, [*pictures, *filter(None, [mask])])
+            if run.skips(out.with_stem(f"{out.stem}-1") if out and options.variations > 1 else out):
+                return
             if expand:
-                caption = jobs.follow(studio, expansion.normalize(request, registry.chat())).result
-                request = settle(options.changed({"caption": caption and caption.text}))
-            _deliver(studio, _make(studio, request), out)
+                with run.job(output, fields | {"expand": True}) as job:
+                    job.check()
+                    fields["caption"] = job.results.text
+            with run.job(output, fields) as job:
+                job.check()
+                _deliver(run, job, out)
 
     command.__name__, command.__doc__ = output, f"Make {'an image' if output == 'image' else 'a video'}."
     return command
@@ -98,32 +130,31 @@ def _command(output: Output) -> Callable[..., None]:
 image, video = _command("image"), _command("video")
 
 
-def _describe(request: Request) -> str:
-    fields = {name: value for name, value in vars(request).items() if name != "options"}
+def _describe(run: Run, spec: Spec) -> str:
+    """It takes no data folder, and asks no server."""
+    assert isinstance(spec, VisualSpec)
+    caller = make_caller(survey(load_settings()).registry, Library(run.scratch), run.scratch, (Path.cwd(),))
+    request = spec.settled(caller, dry_run=True)
+    fields = {name: value for name, value in vars(request).items() if name not in ("options", "focus")}
     if isinstance(request, Generation):
         fields |= {"model": request.model.name, "seed": request.seeds[0]}
     return json.dumps(to_jsonable_python(fields), ensure_ascii=False, indent=2)
 
 
-def _check_output(out: Path | None, output: Output) -> None:
+def _check_output(out: Path | None, output: Output, sources: list[Path]) -> None:
     if out:
-        jobs.check_output(out)
+        paths.check_output(out, sources)
         if out.suffix.lower() != (suffix := _SUFFIXES[output]):
             raise Refused(f"The result is a {suffix} file; give -o a name that ends in {suffix}.")
 
 
-def _make(studio: Studio, request: Request) -> Job:
-    jobs.tell_downloads(studio, [request.model] if isinstance(request, Generation) else [])
-    return jobs.follow(studio, request)
-
-
-def _deliver(studio: Studio, job: Job, out: Path | None) -> None:
+def _deliver(run: Run, job: Ended, out: Path | None) -> None:
     """To -o, or down a pipe. Otherwise each file is saved here under its own name."""
-    names = job.result.files if job.result else ()
-    if not out and len(names) == 1 and not sys.stdout.isatty():
-        sys.stdout.buffer.write(studio.file(job.id, names[0], LOCAL).read_bytes())
+    names = job.results.named()
+    if not (out or run.as_json) and len(names) == 1 and not sys.stdout.isatty():
+        sys.stdout.buffer.write(job.read(names[0]))
         return
     for number, name in enumerate(names, 1):
         numbered = out.with_stem(f"{out.stem}-{number}") if out and len(names) > 1 else out
-        jobs.save(studio, job, name, path := numbered or Path(name))
-        print(path)
+        job.save(name, path := numbered or Path(Path(name).name))
+        run.say(path)

@@ -1,12 +1,14 @@
 """Stands before every route, Gradio's included: asks for the login, and says whose request it is."""
 
 import asyncio
+import hmac
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from backend.studio import LOCAL
 from ui.assets import ASSETS
 from ui.web.origins import host_name, objection
 from ui.web.visitors import Visitors
@@ -31,6 +33,8 @@ class LoginMiddleware:
         request = Request(scope, receive)
         key = request.headers.get("authorization", "").removeprefix("Bearer ")
         owner, admitted = self._visitors.read(key)
+        if hmac.compare_digest(key.encode(), self._visitors.command_key.encode()):
+            owner, admitted, scope["quartet.command"] = LOCAL, True, True
         if not admitted:
             owner, admitted = self._visitors.read(request.cookies.get(COOKIE, ""))
 

@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Route
 
 from backend.errors import Refused
-from backend.studio import Studio
+from backend.studio import LOCAL, Studio
 from ui import api
 from ui.assets import ASSETS
 from ui.page import modules
@@ -31,9 +31,12 @@ UPLOAD_HOURS = 24  # how long a file that gradio_client has sent is kept
 def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tuple[str, str] | None) -> None:
     settings = studio.settings
     with serving(studio, host, port, share=share, login=login) as (address, link, uploads):
-        with suppress(OSError):  # a full disk
-            studio.data.announce(address)
         print(f"Quartet is at {address}" + (f" and {link}" if link else ""), flush=True)
+        if login or settings.public:
+            print(
+                f"To manage models as the host, use the key in {studio.data.host_key} under Your data.",
+                flush=True,
+            )
         if share and not link:
             print("The share link could not be opened; check this machine's connection.", flush=True)
         while True:
@@ -57,6 +60,12 @@ def serving(
     blocks, events = build_page(studio, visitors), Events(studio)
     # Ours is the only queue: Gradio's must hold nothing back.
     blocks.queue(default_concurrency_limit=None)
+    own = [
+        *modules.routes(),
+        Route("/page/events", events.stream),
+        *LibraryRoutes(studio, visitors, uploads).routes(),
+        *DraftRoutes(studio).routes(),
+    ]
     studio.resume()  # before anybody can ask about a job, or send one
     try:
         _, address, link = blocks.launch(
@@ -66,14 +75,7 @@ def serving(
             prevent_thread_lock=True,
             quiet=True,
             app_kwargs={
-                "routes": [
-                    *routes.routes(studio),
-                    *api.routes(studio),
-                    *modules.routes(),
-                    Route("/page/events", events.stream),
-                    *LibraryRoutes(studio, visitors, uploads).routes(),
-                    *DraftRoutes(studio).routes(),
-                ],
+                "routes": [*routes.routes(studio), *api.routes(studio), *own],
                 "middleware": [
                     Middleware(LoginMiddleware, visitors, settings.allowed_hosts),
                     Middleware(UploadMeter, studio),
@@ -93,6 +95,10 @@ def serving(
         )
     except OSError as error:
         raise Refused(f"Cannot listen on {host}:{port}; choose another --port, or check --host.") from error
+    with suppress(OSError):  # a full disk
+        studio.data.announce(
+            address, visitors.command_key, visitors.token(LOCAL) if visitors.are_told_apart else None
+        )
     try:
         yield address, link, uploads
     finally:

@@ -1,5 +1,6 @@
-"""What a clip's job leaves: its three files, and a still of each shot for the page."""
+"""What a clip's job leaves: its files, and a still of each shot for the page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from backend.media import video
 from backend.models.roles.visual import FPS
 
 ENDINGS: dict[Part, str] = {"main": ".mp4", "clean": ".no-captions.mp4", "captions": ".srt"}
+ENDING = re.compile(r"(\.\d+x\d+)?(\.no-captions)?\.(mp4|srt)$")  # one of those, after any other shape's name
 STRIP = "shots/strip.json"  # among a job's results
 
 _HEIGHT = 240

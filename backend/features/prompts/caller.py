@@ -7,7 +7,7 @@ import re
 import reprlib
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -15,25 +15,62 @@ from urllib.parse import unquote
 import numpy as np
 
 from backend.errors import Refused
-from backend.features.speech.voice import Voice
+from backend.features.brands import Brands
+from backend.features.prompts import sent_files
+from backend.features.speech.library import Library
+from backend.features.speech.voice import Voice, stock_voice
 from backend.features.transcription.recording import check_size
+from backend.jobs.job_folder import JobFolder
 from backend.media.audio import wav_bytes
 from backend.media.reading.lexicon import Lexicon
-from backend.models.registry import Registry
+from backend.models.registry import STOCK, Registry
+from backend.settings import Role
 
 Modality = Literal["video", "image", "audio", "text"]
 
-_DATA_URL = re.compile(r"data:([^;,]*+)[^,]*;base64,", re.IGNORECASE)
+# Spread over the stock voices, so that a program which casts two of them gets two speakers more often.
+_ALIKE = ("default alloy ash cedar echo onyx verse", "coral marin nova sage shimmer", "ballad fable")
+OPENAI_VOICES = {
+    name: ours for names, ours in zip(_ALIKE, STOCK.featured, strict=False) for name in names.split()
+}
+_DATA_URL = re.compile(r"data:([^;,]*+)([^,]*);base64,", re.IGNORECASE)
+_RESULT = re.compile(r"result-([0-9a-f]{16})/([^/\0]{1,250})")
 
 
 @dataclass(frozen=True)
 class Caller:
     registry: Registry
     model: Callable[[Modality, str], str | None]  # a name as the registry takes it; None is the default
-    voice: Callable[[str], Voice]
     scratch: Path  # for what arrives inline; it must last until the request is submitted
     folders: tuple[Path, ...] = ()  # where relative paths start. With none, no path is opened
     lexicon: Lexicon | None = None
+    home: Path = field(kw_only=True)  # their own folder
+
+    @property
+    def library(self) -> Library:
+        return Library(self.home)
+
+    @property
+    def brands(self) -> Brands:
+        return Brands(self.home)
+
+    def choosing(self, role: Role, name: str | None) -> "Caller":
+        return replace(self, registry=self.registry.choosing(role, name))
+
+    def voice(self, name: str) -> Voice:
+        """A visitor's own outranks OpenAI's of the same name."""
+        if name.lower() in OPENAI_VOICES and not self.library.has(name):
+            return replace(stock_voice(self.registry, OPENAI_VOICES[name.lower()]), is_default=True)
+        return self.library.voice(self.registry, name)
+
+    def named(self, given: Any, field: str) -> Path:
+        """As `file`, but a path of the host's that is missing is left for the feature's own refusal."""
+        if self.folders and isinstance(given, str) and given.startswith("/"):
+            return Path(given)
+        return self.file(given, field)
+
+    def optional(self, given: Any, field: str) -> Path | None:
+        return None if given in (None, "") else self.named(given, field)
 
     def files(self, given: Any, field: str) -> list[Path]:
         """vLLM takes one item or a list of them."""
@@ -49,11 +86,18 @@ class Caller:
             samples, rate = given
             return self.keep(_as_wav(samples, rate, field), field, ".wav")
         if isinstance(given, str) and (header := _DATA_URL.match(given)):
-            suffix = mimetypes.guess_extension(header[1].lower()) or ""
+            named = re.search(r"(?i);name=[^;]{0,250}(\.[0-9a-z]{1,10})(?:;|$)", header[2][:300])
+            suffix = named[1] if named else mimetypes.guess_extension(header[1].lower()) or ""
             return self.keep(from_base64(given[header.end() :], field), field, suffix)
+        if isinstance(given, str) and sent_files.ID.fullmatch(given):
+            return sent_files.SentFiles(self.home).path(given)
+        if isinstance(given, str) and (result := _RESULT.fullmatch(given)):
+            if not os.path.isfile(path := JobFolder(self.home, result[1]).results / result[2]):  # noqa: PTH113
+                raise Refused(f"{field}: there is no such result; it may have been deleted.")
+            return path
         if self.folders and isinstance(given, str) and not re.match(r"(?i)https?://|data:", given):
             return self._find(unquote(given[7:]) if given.startswith("file://") else given, field)
-        ways = "a path or a base64 data: URL" if self.folders else "a base64 data: URL"
+        ways = "a path or a base64 data: URL" if self.folders else "a base64 data: URL or a file's id"
         raise Refused(f"{field} cannot be {reprlib.repr(given)}; give {ways}. No address is fetched.")
 
     def keep(self, data: bytes, field: str, suffix: str) -> Path:

@@ -3,9 +3,9 @@
 A remote caller can start no model's download, and open no folder but those that the host chose.
 """
 
+import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from backend.engine import weights
@@ -13,7 +13,6 @@ from backend.engine.model import Model
 from backend.errors import NotFound
 from backend.features.prompts.caller import Caller, Modality
 from backend.features.speech.library import Library
-from backend.features.speech.voice import Voice, stock_voice
 from backend.models.registry import STOCK, Registry
 from backend.settings import Role
 
@@ -23,11 +22,6 @@ OPENAI_MODELS: dict[Modality, tuple[str, str]] = {
     "image": ("gpt-image-1", r"(gpt|chatgpt)-image.*|dall-e-\d"),
     "audio": ("tts-1", r"tts-1.*|gpt-[\w.-]*tts.*"),
     "text": ("whisper-1", r"whisper-1|gpt-[\w.-]*transcribe.*"),
-}
-# Spread over the stock voices, so that a program which casts two of them gets two speakers more often.
-_ALIKE = ("default alloy ash cedar echo onyx verse", "coral marin nova sage shimmer", "ballad fable")
-OPENAI_VOICES = {
-    name: ours for names, ours in zip(_ALIKE, STOCK.featured, strict=False) for name in names.split()
 }
 _ROLES: dict[Modality, tuple[Role, ...]] = {
     "video": ("video",),
@@ -63,16 +57,15 @@ def make_caller(registry: Registry, library: Library, scratch: Path, folders: tu
 
     def model(modality: Modality, name: str) -> str | None:
         if folders and not _is_openai_name(modality, name):
-            return name
+            return next((str(each / name) for each in folders if _is_elsewhere(each, name)), name)
         return pick_model(registry, modality, name)
 
-    def voice(name: str) -> Voice:
-        """A visitor's own outranks OpenAI's of the same name."""
-        if name.lower() in OPENAI_VOICES and not library.has(name):
-            return replace(stock_voice(registry, OPENAI_VOICES[name.lower()]), is_default=True)
-        return library.voice(registry, name)
+    return Caller(registry, model, scratch, folders, library.lexicon(), home=library.home)
 
-    return Caller(registry, model, voice, scratch, folders, library.lexicon())
+
+def _is_elsewhere(start: Path, name: str) -> bool:
+    """A command beside a server names a folder from its own place, not from the server's."""
+    return bool(name) and os.path.isdir(start / name) and start != Path.cwd()  # noqa: PTH112 (it takes any name)
 
 
 def _is_openai_name(modality: Modality, name: str) -> bool:

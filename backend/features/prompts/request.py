@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from backend.engine.model import Model
 from backend.errors import NotFound, Refused
+from backend.features import specs
 from backend.features.prompts import completion, forms, speech, transcript, visual
 from backend.features.prompts.caller import Caller, Modality
 from backend.models.registry import STOCK, Registry
@@ -15,8 +16,14 @@ MODALITIES: tuple[Modality, ...] = get_args(Modality)
 
 
 def normalize(value: Any, place: str, caller: Caller, defaults: Mapping[str, Any]) -> Any:
-    """`place` is such as "Line 3". `defaults` are fields for a prompt that lacks them, as a string does."""
+    """`place` is such as "Line 3". `defaults` are fields for a prompt that lacks them, as a string does.
+
+    An object with "job" is in our own words, not vLLM's.
+    """
     try:
+        if isinstance(value, dict) and "job" in value:
+            return specs.read(value).request(caller)
+        place = place or "Line 1"
         fields = {**defaults, **{key: each for key, each in forms.spread(value).items() if each is not None}}
         modality = _modality(fields)
         name = _name(fields, modality, caller)
@@ -24,7 +31,7 @@ def normalize(value: Any, place: str, caller: Caller, defaults: Mapping[str, Any
         place = f"{place}, for {model}"
         return _request(forms.parse(fields), modality, model, name, caller)
     except (Refused, NotFound) as error:
-        raise Refused(f"{place}: {error}") from error
+        raise Refused(f"{place}: {error}" if place else str(error)) from error
 
 
 def _request(

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import AliasChoices, Field
 
@@ -17,6 +17,7 @@ from backend.features.speech.embedding import check_embedding
 from backend.features.speech.request import Options, SpeechRequest, check_size, speech_request
 from backend.features.speech.style import check_choices, make_style
 from backend.features.speech.voice import Voice, cloned_voice, make_sample
+from backend.features.transcription.options import language_code
 from backend.json_text import load_json
 from backend.media.reading.lexicon import Lexicon
 from backend.models.registry import STOCK, Registry, families_for
@@ -42,6 +43,10 @@ class Voicing(Fields):
         "", validation_alias=AliasChoices("instructions", "instruction"), description="give text or an object"
     )
     speed: float = Field(1, ge=0.25, le=4)
+    language: str = ""
+    seed: int | None = None
+    max_new_tokens: int | None = Field(None, ge=1)  # each line is capped by its own length instead
+    task_type: Literal["Base", "CustomVoice"] | None = None  # which the voice already tells
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,20 @@ class Casting:
     voices: tuple[Voice, ...]  # several make a podcast
     options: Options
     lexicon: Lexicon | None = None
+
+    def within_reach(self) -> tuple["Casting", str]:
+        """With as much of a described style as the voice can follow, and a note if that is not all."""
+        voice, style = self.voices[0], self.options.style
+        if not style.description:
+            return self, ""
+        if "description" not in voice.can.controls:
+            kept, note = "", "This voice cannot follow instructions, so they were left out."
+        elif (excess := voice.can.client.excess(style)) > 0:
+            kept = style.description[: max(0, len(style.description) - excess)].rsplit(" ", 1)[0]
+            note = f"The instructions were cut to the {len(kept)} characters that the model takes."
+        else:
+            return self, ""
+        return replace(self, options=replace(self.options, style=replace(style, description=kept))), note
 
     def saying(self, text: str, registry: Registry) -> SpeechRequest:
         voice, *others = self.voices
@@ -122,8 +141,9 @@ def casting(given: Voicing, name: str | None, caller: Caller, options: Options) 
         raise Refused(f"{name} {'cannot clone' if stock else 'has no voice of its own'}; {cure}.")
     if name and not stock:
         voices = [replace(voice, model=caller.registry.clone(name).required()) for voice in voices]
+    style, language = _style(given.instructions, given.speed), language_code(given.language)
     return Casting(
-        tuple(voices), replace(options, style=_style(given.instructions, given.speed)), caller.lexicon
+        tuple(voices), replace(options, style=style, language=language, seed=given.seed), caller.lexicon
     )
 
 

@@ -10,6 +10,7 @@ from backend.errors import Refused
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.forms import Prompt
 from backend.features.visual import framing
+from backend.features.visual.edit import Mask
 from backend.features.visual.generation import Generation
 from backend.features.visual.options import Framing, VisualOptions
 from backend.features.visual.request import Request, model_for, normalize
@@ -36,7 +37,11 @@ def from_prompt(prompt: Prompt, output: Output, name: str | None, caller: Caller
 
 
 def visual_request(
-    sources: Sequence[Mapping[str, Any]], pictures: Sequence[Path], name: str | None, registry: Registry
+    sources: Sequence[Mapping[str, Any]],
+    pictures: Sequence[Path],
+    name: str | None,
+    registry: Registry,
+    mask: Mask | None = None,
 ) -> Request:
     """`sources` together hold the fields of VisualOptions, by our names or by vLLM-Omni's."""
     values: dict[str, Any] = {}
@@ -51,7 +56,7 @@ def visual_request(
         can = model_for(output, name, registry).family.outputs[output]
         _gather({"size": framing.prompt_size(preset, can)}, values)
         notes = () if preset.ratio == "1:1" else ("As in vLLM-Omni, the ratio is read as height:width.",)
-    request = normalize(VisualOptions.read(values), registry, pictures, model_name=name)
+    request = normalize(VisualOptions.read(values), registry, pictures, model_name=name, mask=mask)
     return replace(request, notes=(*request.notes, *notes)) if isinstance(request, Generation) else request
 
 

@@ -37,6 +37,7 @@ _log = logging.getLogger(__name__)
 
 class Library:
     def __init__(self, home: Path) -> None:
+        self.home = home
         self._names, self._samples = home / "voices" / "names", home / "voices" / "samples"
         self._lock = FileLock(home / "voices" / "lock")
         self._lexicon = home / "voices" / "lexicon.txt"
@@ -83,7 +84,7 @@ class Library:
     def save(self, name: str, sample: Sample, settings: Settings) -> Record:
         """Replaces any voice of that name."""
         record = Record(
-            name=_checked(name),
+            name=checked_name(name),
             version=sample.version,
             consented=datetime.now(UTC),
             transcript=sample.transcript,
@@ -105,7 +106,7 @@ class Library:
     @refusing_if_disk_full()
     def rename(self, name: str, new_name: str) -> Record:
         with self._lock:
-            record = self.record(name).model_copy(update={"name": _checked(new_name)})
+            record = self.record(name).model_copy(update={"name": checked_name(new_name)})
             if fold(name) == fold(new_name):
                 self._write(record)
             else:
@@ -164,7 +165,7 @@ class Library:
                 shutil.rmtree(folder)
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     name = clean(name)
     if not 1 <= len(name) <= MAX_NAME:
         raise Refused(f"A voice needs a name of 1 to {MAX_NAME} characters; type one.")

@@ -45,6 +45,7 @@ class Options:
     literal: bool = False  # so are Markdown's signs and emoji, and text in another language is let through
     preset: str = "podcast"
     language: str = ""  # of the text, where that is known
+    seed: int | None = None  # another one gives other takes
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,8 @@ class Synthesizer:
         voices = [self._voices[speaker] for speaker in speakers]
         cast = [(voice.model.name, voice.sample and voice.sample.version) for voice in voices]
         words = [(line.speaker, line.spoken, line.repeat, line.retakes) for line in passage]
-        described = to_json((cast, words, options.style.chosen, self._request.rate, attempt))
+        seed = [] if options.seed is None else [options.seed]
+        described = to_json((cast, words, options.style.chosen, self._request.rate, attempt, *seed))
         return hashlib.sha256(described).hexdigest()
 
 

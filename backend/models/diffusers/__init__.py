@@ -47,6 +47,7 @@ FAMILY = VisualFamily(
         ("stable-diffusion", _like("480p", 30, 7.5)),
     ),
     memory_gib=8,
+    packages=("torch", "diffusers", "transformers", "accelerate", "peft"),
     runner=f"{__name__}.runner",
     stall_seconds=900,  # one step of a large picture on a laptop
 )

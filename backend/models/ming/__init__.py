@@ -28,7 +28,13 @@ FAMILY = SpeechFamily(
     longest_reference=30,
     languages=("zh", "yue", "en"),
     reads_transcript=True,
-    encoder=Family("Ming's speaker encoder", 0.5, runner=f"{__name__}.encoder", files=("campplus.onnx",)),
+    encoder=Family(
+        "Ming's speaker encoder",
+        0.5,
+        runner=f"{__name__}.encoder",
+        files=("campplus.onnx",),
+        packages=("transformers",),
+    ),
     podcast_tokens=8192,  # speech stops here without an error
 )
 FAMILIES = (FAMILY,)

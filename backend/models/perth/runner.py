@@ -16,13 +16,12 @@ _LAYERS = 7
 
 def convert(source: Path, target: Path) -> None:
     import numpy as np
-    import torch
 
-    state = torch.load(source / "perth_net_250000.pth.tar", map_location="cpu", weights_only=True)["model"]
+    from backend.engine.tensor_files import read_torch
+
+    state = read_torch(source / "perth_net_250000.pth.tar")["model"]
     target.mkdir()
-    np.savez(
-        target / "weights.npz", **{name: each.numpy() for name, each in state.items() if ".conv." in name}
-    )
+    np.savez(target / "weights.npz", **{name: each for name, each in state.items() if ".conv." in name})
 
 
 def load(folder: Path, model: Model) -> Handlers:

@@ -27,8 +27,15 @@ FAMILY = SpeechFamily(
     marks=(("pocket.yaml", ""), (WEIGHTS, "")),
     names="pocket",
     files=(WEIGHTS, "pocket.yaml", "model.safetensors", "tokenizer.*"),
+    # Its tokenizer, as the library's own configuration names it.
+    companion=(
+        "kyutai/pocket-tts-without-voice-cloning",
+        "languages/english_2026-09/tokenizer.json",
+        "00eac05ed3d16bdc3f6b5d598874019c34a89214",
+    ),
     gate=_gate,
     memory_gib=1.5,
+    packages=("torch", "pocket_tts"),
     runner=f"{__name__}.runner",
     rate=24000,
     languages=("en",),

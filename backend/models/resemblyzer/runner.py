@@ -15,19 +15,20 @@ _LEVEL = 10 ** (-28 / 20)  # it was trained on speech about this loud, and its i
 def convert(source: Path, target: Path) -> None:
     import numpy as np
     import onnx
-    import torch
+    from faster_whisper.feature_extractor import FeatureExtractor
     from onnx.helper import make_graph, make_model, make_node, make_opsetid, make_tensor_value_info
-    from transformers.audio_utils import mel_filter_bank
 
-    state = torch.load(source / "pretrained.pt", map_location="cpu", weights_only=True)["model_state"]
+    from backend.engine.tensor_files import read_torch
+
+    state = read_torch(source / "pretrained.pt")["model_state"]
 
     def gates(name: str) -> Any:
         """From torch's order of them to ONNX's."""
-        return state[f"lstm.{name}"].unflatten(0, (4, _HIDDEN))[[0, 3, 1, 2]].flatten(0, 1)[None].numpy()
+        return np.concatenate([np.split(state[f"lstm.{name}"], 4)[gate] for gate in (0, 3, 1, 2)])[None]
 
-    mels = mel_filter_bank(_WINDOW // 2 + 1, _MELS, 0, _RATE / 2, _RATE, norm="slaney", mel_scale="slaney")
+    mels = FeatureExtractor.get_mel_filters(_RATE, _WINDOW, _MELS).T  # Slaney's, as librosa has them
     weights = {"mels": mels.astype(np.float32), "axis": np.array([1]), "first": np.array([0])}
-    weights |= {name: state[f"linear.{name}"].numpy() for name in ("weight", "bias")}
+    weights |= {name: state[f"linear.{name}"] for name in ("weight", "bias")}
     nodes = [make_node("MatMul", ["power", "mels"], ["x0"])]
     for n in range(_LAYERS):
         weights |= {f"w{n}": gates(f"weight_ih_l{n}"), f"r{n}": gates(f"weight_hh_l{n}")}

@@ -19,13 +19,10 @@ if TYPE_CHECKING:
 
 
 def convert(source: Path, target: Path) -> None:
-    """From a transformers checkpoint to CTranslate2's format, with 8-bit weights."""
-    from ctranslate2.converters import TransformersConverter
-    from transformers import AutoTokenizer
+    _without_torch()
+    from backend.models.whisper import conversion
 
-    TransformersConverter(str(source)).convert(str(target), quantization="int8")
-    # Many fine-tunes ship only the slow tokenizer's files.
-    AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
+    conversion.convert(source, target)
 
 
 def load(folder: Path, model: Model) -> Handlers:
@@ -74,6 +71,11 @@ def _cores() -> int:
     return min(allowed, psutil.cpu_count(logical=False) or allowed, 16)
 
 
+def _without_torch() -> None:
+    """CTranslate2 imports these for its converters if it finds them, which costs seconds and 300 MB."""
+    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+
+
 def _keep_freed_memory() -> None:
     """glibc returns each layer's 72 MB of attention scores to the kernel, and faults it in again."""
     if platform.libc_ver()[0] == "glibc":
@@ -84,7 +86,6 @@ def _keep_freed_memory() -> None:
 
 if __name__ == "__main__":
     _keep_freed_memory()
-    # CTranslate2 imports these for its converters if it finds them, which costs seconds and 300 MB.
-    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
+    _without_torch()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     serve(load)

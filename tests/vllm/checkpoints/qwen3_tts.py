@@ -16,7 +16,7 @@ from vllm_omni.model_executor.models.qwen3_tts.tokenizer_12hz.modeling_qwen3_tts
 
 from tests.vllm.checkpoints.lingbot import byte_tokenizer
 
-WIDTH, CODES, GROUPS, VOCABULARY = 64, 8, 16, 64
+WIDTH, CODES, GROUPS, VOCABULARY = 64, 8, 16, 3072
 LAYERS = {
     "hidden_size": WIDTH,
     "intermediate_size": WIDTH,
@@ -61,6 +61,7 @@ def build(out, kind):
     tokenizer = byte_tokenizer(SPECIAL.values())
     tokenizer.save_pretrained(out)
     speech_tokenizer(out / "speech_tokenizer")
+    # The server takes 2150 for the end, whatever the checkpoint says.
     marks = ("eos_token", "think", "nothink", "think_bos", "think_eos", "pad", "bos")
     speaker = {
         "enc_dim": WIDTH,
@@ -70,14 +71,14 @@ def build(out, kind):
     }
     talker = {
         **LAYERS,
-        **{f"codec_{mark}_id": 32 + number for number, mark in enumerate(marks)},
+        **{f"codec_{mark}_id": 2150 + number for number, mark in enumerate(marks)},
         "vocab_size": VOCABULARY,
         "text_vocab_size": len(tokenizer),
         "text_hidden_size": WIDTH,
         "num_code_groups": GROUPS,
         "position_id_per_seconds": 13,
         "rope_scaling": {"interleaved": True, "mrope_section": [8, 4, 4], "rope_type": "default"},
-        "codec_language_id": {"english": 48, "spanish": 49},
+        "codec_language_id": {"english": 2050, "spanish": 2054},
         "spk_id": {},
         "spk_is_dialect": {},
         "code_predictor_config": {**LAYERS, "vocab_size": CODES, "num_code_groups": GROUPS},

@@ -20,6 +20,7 @@ class GenerationRunner(GPUGenerationModelRunner, CPUModelRunner):
 class _Worker(OmniWorkerMixin, CPUWorker):
     def init_device(self):
         self.use_v2_model_runner = False
+        self.vllm_config.compilation_config.max_cudagraph_capture_size = 0  # Qwen3-TTS compares with it
         super().init_device()
         self.model_runner = self.model_runner_cls(self.vllm_config, self.device)
 

@@ -1,0 +1,88 @@
+"""All the steps of a dub as one job: hear the video if need be, translate, cast the speakers, and speak."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from backend.errors import Refused
+from backend.features.speech.cast import Choices
+from backend.features.speech.dub import voice_clips
+from backend.features.speech.library import Library
+from backend.features.speech.manuscript import timed_script
+from backend.features.speech.request import Options, SpeechRequest, speech_request
+from backend.features.speech.script import NARRATOR, fold, parse_script
+from backend.features.speech.task import speak
+from backend.features.speech.voice import Voice, cloned_voice, make_sample
+from backend.features.transcription.captioning import translation_of
+from backend.features.transcription.recording import Recording
+from backend.features.transcription.request import Transcription
+from backend.features.transcription.task import caption, transcribe
+from backend.jobs.job import Result
+from backend.jobs.work import Task, Work
+from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.reading.lexicon import Lexicon
+from backend.media.text_language import language_of
+from backend.media.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Dubbing:
+    kind: ClassVar = "Dubbing"
+
+    video: Recording
+    captions: Transcript | None
+    hearing: Transcription | None  # in their place
+    translates: bool  # through the chat model, into the options' language
+    main: Voice | None  # for speakers who have no other
+    cast: tuple[tuple[str, Voice], ...]
+    clones: bool
+    options: Options
+    lexicon: str
+
+    @property
+    def title(self) -> str:
+        return f"Dub of {self.video.path.name}"
+
+
+async def dub(request: Dubbing, work: Work) -> Result:
+    notes: list[str] = []
+
+    async def captions_from(task: Task, asked: Any) -> Transcript:
+        result, folder = await work.step(task, asked)
+        notes.extend(result.notes)
+        return (await asyncio.to_thread(read_documents, folder / DOCUMENTS))[0].transcript
+
+    said = original = request.captions or await captions_from(transcribe, request.hearing)
+    if request.translates and original.segments:
+        language = request.options.language
+        said = await captions_from(
+            caption, translation_of(request.video.path.stem, original, language, work.registry)
+        )
+    try:
+        speech = await asyncio.to_thread(_speech, request, original, said, work)
+    except Refused:
+        work.publish(Result(is_refusal=True))
+        raise
+    return await speak(replace(speech, notes=(*notes, *speech.notes)), work)
+
+
+def _speech(request: Dubbing, original: Transcript, said: Transcript, work: Work) -> SpeechRequest:
+    video, registry, cast = request.video, work.registry, dict(request.cast)
+    if not original.segments:
+        raise Refused(f"No speech was found in {video.path.name}, so there is nothing to dub.")
+    script = timed_script(said.segments)
+    speakers, named = parse_script(script).speakers, set(map(fold, cast))
+    clips = voice_clips(video, original.segments, work.scratch) if request.clones else {}
+    choices = Choices(Library(work.home), language=request.options.language or language_of(said.text))
+    for speaker, pick in ({NARRATOR: choices.stock[0]} | choices.cast(speakers, {})).items():
+        if speaker not in speakers or fold(speaker) in named:
+            continue
+        if speaker in clips:
+            sample = make_sample(work.settings, clips[speaker], consent=True)
+            cast[speaker] = cloned_voice(registry, sample, speaker or video.path.name)
+        else:
+            cast[speaker] = request.main or choices.voice(registry, pick)
+    lexicon = Lexicon.parse(request.lexicon, "the lexicon")
+    return speech_request(
+        registry, script, cast.pop(NARRATOR, None), cast, request.options, lexicon, video=video
+    )

@@ -1,0 +1,59 @@
+"""A cut from a recording and its edited transcript: hears the recording, finds what was removed, and cuts."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from backend.errors import Refused
+from backend.features.transcription.cut import Cut, cut, cut_request
+from backend.features.transcription.edited_text import read_edited, struck_in
+from backend.features.transcription.request import Transcription
+from backend.features.transcription.task import transcribe
+from backend.jobs.job import Result
+from backend.jobs.work import Work
+from backend.media.captions.document import DOCUMENTS, read_documents
+
+
+@dataclass(frozen=True)
+class TextCut:
+    kind: ClassVar = "TextCut"
+
+    hearing: Transcription
+    edited: Path | None
+    pauses: float | None
+    fillers: bool
+    suffix: str | None
+    link: str
+
+    @property
+    def title(self) -> str:
+        return f"Cut of {self.hearing.title}"
+
+
+async def cut_by_text(request: TextCut, work: Work) -> Result:
+    heard, folder = await work.step(transcribe, request.hearing)
+    try:
+        cutting = await asyncio.to_thread(_cut, request, folder)
+    except Refused:
+        work.publish(Result(is_refusal=True))
+        raise
+    result = await cut(cutting, work)
+    return replace(result, notes=(*heard.notes, *result.notes), gaps=heard.gaps)
+
+
+def _cut(request: TextCut, folder: Path) -> Cut:
+    (document,), source, edited = (
+        read_documents(folder / DOCUMENTS),
+        request.hearing.recordings[0],
+        request.edited,
+    )
+    return cut_request(
+        source if document.track is None else replace(source, track=document.track),
+        document.transcript,
+        struck_in(read_edited(edited), document.transcript, edited.name) if edited else (),
+        pauses=request.pauses,
+        fillers=request.fillers,
+        suffix=request.suffix,
+        link=request.link,
+    )

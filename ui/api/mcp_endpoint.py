@@ -1,0 +1,151 @@
+"""MCP at /mcp: a tool for each job, and a few to follow them. It is stateless, so each call has its own key's owner."""
+
+import asyncio
+import base64
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from backend.errors import QuartetError, Refused, refusing_if_disk_full
+from backend.features import specs
+from backend.features.prompts.fields import Fields
+from backend.features.prompts.names import model_names
+from backend.features.prompts.request import MODALITIES
+from backend.features.speech.voice import STOCK_VOICES
+from backend.jobs.job import Job, State
+from backend.media import thumbnails
+from backend.settings import VERSION
+from backend.studio import Studio
+from ui.api import calls, jobs
+from ui.web.login import refusal
+from ui.web.visitors import owner_of
+
+WAIT_SECONDS = 45  # clients give up on a call at 60
+_BODY_BYTES = 20_000_000
+_INSTRUCTIONS = (
+    "A tool starts a job and waits a while. If its status is not yet done or failed, call wait_for_job. "
+    "A result's file has a url, which opens with the same key, and an id, which any tool takes as a file."
+)
+
+
+class _JobId(Fields):
+    id: str
+
+
+class _Nothing(Fields):
+    pass
+
+
+_OTHERS: dict[str, tuple[str, type[Fields]]] = {
+    "wait_for_job": ("Wait a while longer for a job, and give its status and results.", _JobId),
+    "cancel_job": ("Stop a job.", _JobId),
+    "list_names": ("List the voices, brands and models that other tools can name.", _Nothing),
+}
+
+
+@cache
+def _tools() -> list[dict[str, Any]]:
+    schemas = {job: spec.described() for job, spec in specs.SPECS.items()}
+    schemas |= {
+        name: shape.model_json_schema() | {"description": words} for name, (words, shape) in _OTHERS.items()
+    }
+    return [
+        {"name": name, "description": schema["description"], "inputSchema": schema}
+        for name, schema in schemas.items()
+    ]
+
+
+@dataclass(frozen=True)
+class McpEndpoint:
+    studio: Studio
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await refusal(405, "This server keeps no session and opens no stream; POST each call.")(
+                scope, receive, send
+            )
+        try:  # here, since it takes a second that most studios need not spend
+            import mcp_types as types
+            from mcp.server.lowlevel import Server
+            from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+        except ImportError:
+            return await refusal(
+                501,
+                "MCP needs version 2 of the mcp package, which a Gradio Space cannot have; use a Docker Space.",
+            )(scope, receive, send)
+
+        async def list_tools(*_: object) -> types.ListToolsResult:
+            return types.ListToolsResult.model_validate({"tools": _tools()})
+
+        async def call_tool(_: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
+            return types.CallToolResult.model_validate(
+                await self._answer(asked.name, asked.arguments or {}, Request(scope))
+            )
+
+        server = Server(
+            "Quartet",
+            version=VERSION,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        manager = StreamableHTTPSessionManager(
+            server, json_response=True, stateless=True, max_request_body_size=_BODY_BYTES
+        )
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)
+
+    async def _answer(self, tool: str, given: dict[str, Any], call: Request) -> dict[str, Any]:
+        pictures: list[dict[str, str]] = []
+        try:
+            if tool == "list_names":
+                _Nothing.read(given)
+                said = await asyncio.to_thread(self._names, owner_of(call))
+            else:
+                job = await self._waited(await asyncio.to_thread(self._job, tool, given, call))
+                said, pictures = jobs.shown(job, call), await asyncio.to_thread(self._pictures, job)
+        except QuartetError as error:
+            return {"content": [{"type": "text", "text": str(error)}], "isError": True}
+        text = {"type": "text", "text": json.dumps(said, ensure_ascii=False)}
+        return {"content": [text, *pictures], "structuredContent": said, "isError": bool(said.get("error"))}
+
+    @refusing_if_disk_full()
+    def _job(self, tool: str, given: dict[str, Any], call: Request) -> Job:
+        if tool in _OTHERS:
+            return (self.studio.cancel if tool == "cancel_job" else self.studio.job)(
+                _JobId.read(given).id, owner_of(call)
+            )
+        if tool not in specs.SPECS:
+            raise Refused(f"There is no tool {tool[:40]!r}; list them again.")
+        with calls.caller_of(self.studio, call) as caller:
+            return self.studio.submit(specs.SPECS[tool].read(given).request(caller), owner_of(call))
+
+    async def _waited(self, job: Job) -> Job:
+        deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
+        while not job.state.is_final and asyncio.get_running_loop().time() < deadline:
+            await asyncio.sleep(4 * calls.POLL_SECONDS)
+            job = await calls.refreshed(self.studio, job)
+        return job
+
+    def _pictures(self, job: Job) -> list[dict[str, str]]:
+        """Small copies, so that the model that asked can see what it got."""
+        names = (name for name in calls.files_of(job) if job.state is State.DONE and name.endswith(".png"))
+        jpegs = (
+            thumbnails.preview(self.studio.file(job.id, name, job.owner), None, "crop", False)
+            for name in names
+        )
+        return [
+            {"type": "image", "mimeType": "image/jpeg", "data": base64.b64encode(jpeg).decode()}
+            for jpeg in jpegs
+        ]
+
+    def _names(self, owner: str) -> dict[str, Any]:
+        return {
+            "voices": [*(record.name for record in self.studio.voices(owner).records()), *STOCK_VOICES],
+            "brands": self.studio.brands(owner).names(),
+            "models": {modality: model_names(self.studio.registry, modality) for modality in MODALITIES},
+        }

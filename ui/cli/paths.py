@@ -1,0 +1,93 @@
+"""A command's inputs and outputs on the disk. They are checked before the work, so that none is lost."""
+
+import mimetypes
+import os
+import re
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from backend.errors import Refused
+
+STDIN = Path("-")
+# Beside those that every system's table knows.
+_KINDS = {
+    "audio": ".m4a .m4b .flac .ogg .oga .opus .wma .amr .caf",
+    "video": ".mkv .m4v .mts .m2ts .flv .wmv .mxf",
+    "image": ".heic .heif .avif .webp",
+}
+
+
+def of_kind(*kinds: str) -> Callable[[Path], bool]:
+    suffixes = " ".join(_KINDS[kind] for kind in kinds).split()
+    return lambda path: (
+        path.suffix.lower() in suffixes
+        or (
+            (mimetypes.guess_type(path.name)[0] or "").startswith(kinds)
+            and path.suffix.lower() not in (".m3u", ".m3u8", ".pls", ".svg")
+        )
+    )
+
+
+def expanded(given: Sequence[Path], is_wanted: Callable[[Path], bool]) -> dict[Path, Path]:
+    """Each file, with the folder that its result has within the output's.
+
+    That is its place in a folder that was given; and where two files have one name, their own folders' names.
+    """
+    namesakes = Counter(path.stem.casefold() for path in set(given))
+    clashing = [
+        path.resolve().parent for path in given if namesakes[path.stem.casefold()] > 1 and not path.is_dir()
+    ]
+    shared, found = os.path.commonpath(clashing) if clashing else "/", {}
+    for path in given:
+        if not path.is_dir():
+            found[path] = (
+                path.resolve().parent.relative_to(shared) if namesakes[path.stem.casefold()] > 1 else Path()
+            )
+            continue
+        inside = (each.relative_to(path) for each in path.rglob("*") if each.is_file() and is_wanted(each))
+        if not (
+            shown := sorted(
+                (each for each in inside if not any(part.startswith(".") for part in each.parts)),
+                key=_natural,
+            )
+        ):
+            raise Refused(f"{path} holds no file for this command; check the folder.")
+        found |= {path / each: Path(path.resolve().name, each).parent for each in shown}
+    return found
+
+
+def _natural(path: Path) -> list[str]:
+    """2 comes before 10."""
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path).casefold())]
+
+
+def is_among(path: Path, sources: Iterable[Path]) -> bool:
+    return path.exists() and any(source.exists() and path.samefile(source) for source in sources)
+
+
+def check_output(path: Path, sources: Iterable[Path] = ()) -> None:
+    if is_among(path, sources):
+        raise Refused(f"{path} is also an input; give -o another name.")
+    if path.is_dir():
+        raise Refused(f"{path} is a folder; give -o a file name.")
+    if not path.absolute().parent.is_dir():
+        raise Refused(f"The folder {path.parent} does not exist; create it, or give -o another path.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that is there is whole, so that --skip-existing can trust it."""
+    is_special = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
+    draft = path if is_special else path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        if not is_special:
+            draft.replace(path)
+    finally:
+        if not is_special:
+            draft.unlink(missing_ok=True)
