@@ -45,11 +45,14 @@ expect.set_options(timeout=30_000)
 
 def pytest_addoption(parser):
     parser.addoption("--vllm", action="store_true", help="also start the real vLLM servers, on the CPU")
+    parser.addoption(
+        "--manual", action="store_true", help="also run the examples in the README and the manual"
+    )
     parser.addoption("--install", action="store_true", help="also install the wheel and the Spaces afresh")
 
 
 def pytest_ignore_collect(collection_path, config):
-    for slow in ("vllm", "install"):
+    for slow in ("vllm", "install", "manual"):
         if collection_path == Path(__file__).with_name(slow) and not config.getoption(slow):
             return True
 

@@ -14,7 +14,7 @@ def _program(*names):
     return next(filter(None, map(shutil.which, names)), None) or missing(f"{names[0]} on PATH")
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *more):
     flags = [
         "--disable-quic",
         "--disable-gpu",
@@ -22,7 +22,7 @@ def launch_chromium(playwright):
         "--use-fake-ui-for-media-stream",
     ]
     program = _program("chromium", "chromium-browser", "google-chrome")
-    return playwright.chromium.launch(executable_path=program, args=flags)
+    return playwright.chromium.launch(executable_path=program, args=[*flags, *more])
 
 
 def launch_firefox(playwright):

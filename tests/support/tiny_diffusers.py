@@ -18,7 +18,7 @@ def build(folder):
     vocabulary = {token: index for index, token in enumerate(["<|startoftext|>", "<|endoftext|>", *letters])}
     text = CLIPTextConfig(vocab_size=len(vocabulary), bos_token_id=0, eos_token_id=1, **CLIP)
     vision = {"image_size": 32, "patch_size": 16, **CLIP}
-    LatentConsistencyModelPipeline(
+    pipeline = LatentConsistencyModelPipeline(
         tokenizer=CLIPTokenizer(vocab=vocabulary, merges=[], model_max_length=77),
         text_encoder=CLIPTextModel(text),
         unet=UNet2DConditionModel(
@@ -42,7 +42,14 @@ def build(folder):
             CLIPConfig(text_config=text.to_dict(), vision_config=vision, projection_dim=WIDTH)
         ),
         feature_extractor=CLIPImageProcessor(size=32, crop_size=32),
-    ).save_pretrained(folder)
+    )
+    pipeline.save_pretrained(folder)
+    lora = {}
+    for name, layer in pipeline.unet.named_modules():
+        if name.endswith("to_v"):
+            lora[f"{name}.lora_A.weight"] = torch.randn(2, layer.in_features)
+            lora[f"{name}.lora_B.weight"] = torch.randn(layer.out_features, 2)
+    pipeline.save_lora_weights(f"{folder}/loras", lora, weight_name="ink.safetensors")
 
 
 if __name__ == "__main__":

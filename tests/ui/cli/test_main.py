@@ -36,8 +36,9 @@ def test_a_wrong_setting_or_flag_is_one_line_and_status_2(quartet):
     assert [len(done.stderr.splitlines()) for done in (setting, flag)] == [1, 1]
 
 
-def test_a_command_beside_a_live_server_names_its_address_and_harms_nothing(quartet, app):
-    done = quartet("speak", "Hello.", "-o", "hello.wav", QUARTET_DATA_DIR=str(app.data_dir))
+def test_a_second_server_names_the_first_and_harms_nothing(quartet, app):
+    done = quartet(QUARTET_DATA_DIR=str(app.data_dir))
+
     assert done.returncode == 2
     assert app.url in done.stderr
     assert httpx.get(f"{app.url}/healthz").json() == {"status": "ok"}

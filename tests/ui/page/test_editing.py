@@ -1,0 +1,133 @@
+"""Editing a picture, picking a model, brands and live captions."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support.app import serving
+from tests.support.browser import (
+    DESKTOP,
+    download,
+    launch_chromium,
+    open_new,
+    press,
+    unfold,
+    wait_until_done,
+    wait_until_saved,
+)
+from tests.support.program import LOGIN
+from tests.support.transcription import caption_file, frame, made, picture
+from tests.support.visual import circle
+from tests.support.visual_steps import drop, field, press_and_wait, upload
+from ui import cli
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory, tiny_diffusers):
+    variables = {"QUARTET_IMAGE_MODEL": tiny_diffusers, "QUARTET_LORA_DIR": f"{tiny_diffusers}/loras"}
+    with serving(
+        tmp_path_factory.mktemp("shared") / "data", "--auth", ":".join(LOGIN), command=cli.main, **variables
+    ) as app:
+        yield app
+
+
+def sign_in(page, app, key=""):
+    page.request.post(f"{app.url}/login", form={"username": LOGIN[0], "password": LOGIN[1], "key": key})
+
+
+def test_a_painted_mask_outlasts_a_reload_and_is_all_that_changes(page, shared, tmp_path):
+    sign_in(page, shared)
+    panel = open_new(page, shared, "Image")
+    drop(panel, photo := circle(tmp_path / "photo.png", (300, 200)))
+    field(panel, "A part").check()
+    expect(panel.locator(".plan")).to_contain_text("paint over the part to change")
+    page.wait_for_function("document.querySelector('.painted img').naturalWidth")
+    box = panel.locator(".painted canvas").bounding_box()
+    page.mouse.move(box["x"] + 0.1 * box["width"], box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + box["height"] / 2, steps=4)
+    page.mouse.up()
+    field(panel, "Prompt").fill("A fox")
+    unfold(panel, "Model")
+    field(panel, "LoRA").select_option("ink")
+    expect(field(panel, "LoRA strength")).to_be_visible()
+    wait_until_saved(panel)
+    page.reload()
+    press_and_wait(panel, "Make image")
+
+    after = Image.open(download(page, panel.get_by_role("link", name="PNG"), tmp_path))
+    rows, columns = np.nonzero((np.asarray(after) != np.asarray(Image.open(photo))).any(axis=2))
+    assert (columns.min(), columns.max(), rows.min(), rows.max()) == pytest.approx((15, 105, 85, 115), abs=3)
+    assert '"lora":"ink"' in after.info["Description"]
+    page.wait_for_function("document.querySelector('.compare .before').naturalWidth == 300")
+    press(panel, "Edit this")
+    expect(panel.locator(".plan").first).to_contain_text("paint over the part to change")
+
+
+def test_only_the_host_is_offered_downloads_and_the_choice_is_used(page, shared, human):
+    sign_in(page, shared)
+    panel = open_new(page, shared, "Transcription")
+    unfold(panel, "Model")
+    expect(panel.locator(".models li", has_text="large-v3-turbo")).to_contain_text(
+        "1.6 GB · MIT · not downloaded · on the CPU"
+    )
+    expect(panel.get_by_role("button", name="Use whisper-large-v3-turbo")).to_be_disabled()
+    expect(panel.get_by_role("button", name="Download whisper")).to_have_count(0)
+    forged = page.request.post(
+        f"{shared.url}/page/transcription/new/actions/download_model", data={"name": "openai/whisper-tiny"}
+    )
+    assert "Only the host" in forged.text()
+
+    sign_in(page, shared, (shared.data_dir / "host-key").read_text())
+    panel = open_new(page, shared, "Transcription")
+    unfold(panel, "Model")
+    expect(panel.get_by_role("button", name="Download whisper-large-v3-turbo")).to_be_visible()
+    press(panel, "Use whisper-tiny")
+    upload(panel, "Add sound", human.path)
+    press_and_wait(panel, "Transcribe")
+    expect(page.locator("#engine")).to_contain_text("whisper-tiny")
+
+
+def test_a_brand_is_previewed_saved_and_burned_into_captions(page, app, tmp_path):
+    panel = open_new(page, app, "Video")
+    field(panel, "Narrated clip").check()
+    field(panel, "Script").fill("Hello there.")
+    upload(panel, "Add photos", made(tmp_path / "pour.mp4", *picture(2)))
+    unfold(panel, "Brand")
+    upload(panel, "Add a logo", circle(tmp_path / "mark.png", (90, 30)))
+    field(panel, "Caption colour").fill("#00ff00")
+    press(panel, "Preview a frame")
+    expect(panel.get_by_alt_text("Preview")).to_have_js_property("naturalHeight", 1280)
+    field(panel, "Brand name").fill("Acme <b>")
+    press(panel, "Save brand")
+    expect(panel.get_by_text("Saved “Acme <b>”.")).to_be_visible()
+    press(panel, "New")
+    field(panel, "Narrated clip").check()
+    press(panel, "Use Acme <b>")
+    expect(panel.get_by_role("button", name="Remove mark.png")).to_be_visible()
+
+    panel = open_new(page, app, "Transcription")
+    film = made(tmp_path / "talk.mp4", "-f", "lavfi", "-i", "color=gray:s=320x180:d=2")
+    upload(panel, "Add sound", film, caption_file(tmp_path / "talk.srt", (0, 2, "WWWW MMMM")))
+    press_and_wait(panel, "Open captions")
+    unfold(panel, "Look of burned-in captions")
+    field(panel, "Brand").select_option("Acme <b>")
+    press(panel, "Preview a frame")
+    expect(panel.get_by_alt_text("Preview")).to_have_js_property("naturalHeight", 180)
+    burned = np.asarray(
+        frame(download(page, panel.get_by_text("Video with captions burned in"), tmp_path), 1)
+    ).astype(int)
+    assert (burned[..., 1] - burned[..., 0] > 80).sum() > 30
+
+
+def test_live_captions_show_words_and_stop_leaves_a_transcript(playwright, app, human):
+    with launch_chromium(playwright, f"--use-file-for-fake-audio-capture={human.path}") as browser:
+        panel = open_new(browser.new_page(**DESKTOP), app, "Transcription")
+        press(panel, "Live captions")
+        expect(panel.get_by_role("log")).to_contain_text("only person in this conference", timeout=120_000)
+        press(panel, "Stop")
+        wait_until_done(panel)
+
+        assert "person" in " ".join(each.input_value() for each in panel.locator(".cue textarea").all())
+        expect(panel.get_by_role("log")).to_be_hidden()
