@@ -79,7 +79,8 @@ def vllm_serve(
 
 
 def log_name(model: Model) -> str:
-    words = f"{model.family.label} {Path(model.name).name} {'vllm' if not model.family.runner else 'gpu' if model.family.on_card else 'cpu'}"
+    where = "vllm" if not model.family.runner else "gpu" if model.family.on_card else "cpu"
+    words = f"{model.family.label} {Path(model.name).name} {where}"
     return re.sub(r"[^\w.]+", "-", words).lower() + ".log"
 
 

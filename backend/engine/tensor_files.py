@@ -28,7 +28,7 @@ def read_safetensors(path: Path) -> dict[str, Any]:
 
 
 def read_torch(path: Path) -> Any:
-    """What torch.save wrote, in its zip format or its older one. Nothing but tensors and plain values is built."""
+    """What torch.save wrote, in either of its formats. Only tensors and plain values are built."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             root = archive.namelist()[0].partition("/")[0]

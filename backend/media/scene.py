@@ -1,4 +1,4 @@
-"""Draws one shot of a clip in one pass: its picture, titles, logo and fade, without captions and with them."""
+"""Draws one shot of a clip in one pass: its picture, titles, logo and fade, with and without captions."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -98,11 +98,13 @@ async def render(
         graph += f",{ass.drawing(layers.titles, 'titles', look, folder)}"
     if layers.shows_logo and look.logo:
         margin = round(_MARGIN * min(size))
-        graph += f"[under];[{len(inputs)}:v]{video.TO_BT709},format=yuva420p[logo];[under][logo]overlay=W-w-{margin}:{margin}"
+        graph += f"[under];[{len(inputs)}:v]{video.TO_BT709},format=yuva420p[logo]"
+        graph += f";[under][logo]overlay=W-w-{margin}:{margin}"
         inputs.append(("-i", ffmpeg.file(_corner_logo(look.logo, size, folder))))
     if layers.fades_from and layers.fade:
         held = f"reverse,trim=end_frame=1,loop={layers.fade - 1}:1,settb=1/{fps},setpts=N,format=yuva420p"
-        graph += f"[new];[{len(inputs)}:v]{held},fade=out:0:{layers.fade}:alpha=1[old];[new][old]overlay=eof_action=pass"
+        graph += f"[new];[{len(inputs)}:v]{held},fade=out:0:{layers.fade}:alpha=1[old]"
+        graph += ";[new][old]overlay=eof_action=pass"
         inputs.append(("-sseof", -0.2, "-i", ffmpeg.file(layers.fades_from)))
     last = {
         clean: "null",

@@ -174,7 +174,7 @@ class Registry:
         }
 
     def offered(self, role: Role) -> list[str]:
-        """Beside the default. Unless the host has said, a private studio offers its families' own checkpoints."""
+        """Beside the default. Unless its host has said, a private studio offers all that can run."""
         chosen = self.settings.of(role)
         if chosen.offered or chosen.url or self.settings.public:
             return list(filter(None, map(str.strip, chosen.offered.split(","))))

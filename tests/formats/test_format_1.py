@@ -31,7 +31,20 @@ from ui.page.tab import Press
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 KEEPS_NO_TURN = {"Expansion", "Completion", "Question", "ReferenceRequest"}
-NEWER = {"Cut", "Inspection"}
+NEWER = {
+    "ImageEdit",
+    "VoiceDesign",
+    "Download",
+    "ClipPreview",
+    "CaptionPreview",
+    "LiveHearing",
+    "TextCut",
+    "Dubbing",
+    "SaveVoice",
+    "SaveBrand",
+    "Cut",
+    "Inspection",
+}
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Runs each page's examples in order, beside a live server, in a folder that holds the files that they name."""
+"""Runs each page's examples in order, beside a live server, among the files that they name."""
 
 import json
 import re
@@ -33,7 +33,11 @@ TEXTS = {
 def live(tmp_path_factory, tiny_diffusers, clip):
     translation = json.dumps({"sentences": [{"number": 1, "text": "Guten Morgen."}]})
     folder = tmp_path_factory.mktemp("live")
-    with stand_in() as videos, scripted_speaker(lambda _: clip.read_bytes()) as voices, chat_server(translation) as (chat, _):
+    with (
+        stand_in() as videos,
+        scripted_speaker(lambda _: clip.read_bytes()) as voices,
+        chat_server(translation) as (chat, _),
+    ):
         variables = {
             "QUARTET_IMAGE_MODEL": tiny_diffusers,
             "QUARTET_LORA_DIR": f"{tiny_diffusers}/loras",
@@ -65,23 +69,36 @@ def files(tmp_path_factory, clip):
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.stem
+)
 def test_every_example_runs(page, live, files, tmp_path):
     (app, variables), folder = live, shutil.copytree(files, tmp_path / "work")
     for language, example in EXAMPLE.findall(page.read_text()):
         for flags in SERVES.findall(example):
             with serving(tmp_path / "data", *flags.split()) as started:
                 assert started.client().get("/healthz").is_success
-        example = SERVES.sub("", example).replace("http://127.0.0.1:7860", app.url).replace("curl ", "curl --fail-with-body ")
+        example = (
+            SERVES.sub("", example)
+            .replace("http://127.0.0.1:7860", app.url)
+            .replace("curl ", "curl --fail-with-body ")
+        )
         words = ["bash", "-euo", "pipefail", "-c"] if language == "sh" else [sys.executable, "-c"]
-        done = subprocess.run([*words, example], cwd=folder, env=variables, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(
+            [*words, example], cwd=folder, env=variables, capture_output=True, text=True, errors="replace"
+        )
 
         assert done.returncode == 0, f"{example}\n{done.stdout[-500:]}\n{done.stderr[-2000:]}"
 
 
 def test_every_link_leads_somewhere():
     for page in PAGES:
-        for target, _, anchor in (link.partition("#") for link in re.findall(r"]\((?!https:)([^)]+)\)", page.read_text())):
-            assert (path := page.parent / target if target else page).exists(), (page.name, target)
+        for target, _, anchor in (
+            link.partition("#") for link in re.findall(r"]\((?!https:)([^)]+)\)", page.read_text())
+        ):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
-            assert not anchor or anchor in {re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings}, (page.name, anchor)
+            assert not anchor or anchor in {
+                re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings
+            }, (page.name, anchor)

@@ -116,7 +116,7 @@ def _voice_file(text, folder):
 
 def _data_url(text, folder):
     return (
-        Caller(survey(Settings(data_dir=folder)).registry, None, None, folder)
+        Caller(survey(Settings(data_dir=folder)).registry, None, folder, home=folder)
         .file(text, "image")
         .read_bytes()
     )

@@ -25,6 +25,7 @@ def build(folder):
             block_out_channels=(8, 8),
             down_block_types=("DownBlock2D", "CrossAttnDownBlock2D"),
             up_block_types=("CrossAttnUpBlock2D", "UpBlock2D"),
+            sample_size=64,
             layers_per_block=1,
             norm_num_groups=2,
             attention_head_dim=2,

@@ -26,6 +26,7 @@ from backend.settings import Settings
 from backend.studio import Studio
 from ui.web.routes import result_url
 from ui.web.visitors import is_command, owner_of
+from ui.wording import counted
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -174,7 +175,7 @@ async def form_of(call: Request, settings: Settings, files: int = 1) -> AsyncIte
             yield form
     except HTTPException as error:
         raise Refused(
-            f"The form cannot be read ({error.detail}); send multipart, with {files} file{'s' * (files > 1)} at most."
+            f"The form cannot be read ({error.detail}); send at most {counted(files, 'file')} as multipart."
         ) from error
 
 

@@ -28,7 +28,7 @@ _PICTURES = ("image", "image[]", "images[][file_id]", "images[][image_url]")
 
 
 class Body(Fields):
-    """The fields that are OpenAI's alone. Any other is a setting of the image. A form has them all as text."""
+    """The fields that are OpenAI's alone. Any other is a setting of the image."""
 
     model_config = ConfigDict(extra="allow")
 

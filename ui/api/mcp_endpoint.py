@@ -1,4 +1,4 @@
-"""MCP at /mcp: a tool for each job, and a few to follow them. It is stateless, so each call has its own key's owner."""
+"""MCP at /mcp: a tool for each job, and a few to follow them. Each call acts for its own key's owner."""
 
 import asyncio
 import base64
@@ -75,7 +75,7 @@ class McpEndpoint:
         except ImportError:
             return await refusal(
                 501,
-                "MCP needs version 2 of the mcp package, which a Gradio Space cannot have; use a Docker Space.",
+                "MCP needs mcp 2, which a Gradio Space cannot have; use a Docker Space.",
             )(scope, receive, send)
 
         async def list_tools(*_: object) -> types.ListToolsResult:

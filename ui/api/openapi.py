@@ -61,7 +61,7 @@ def document(operations: Iterable[Operation]) -> Schema:
         "info": {
             "title": "Quartet",
             "version": VERSION,
-            "description": "The routes under /page/ are the page's own, and those under /gradio_api/ are described at /gradio_api/info.",
+            "description": "/page/ is the page's own, and /gradio_api/info describes Gradio's routes.",
         },
         "paths": paths,
         "components": {"schemas": schemas, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},

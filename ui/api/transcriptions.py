@@ -172,7 +172,7 @@ def _known(form: Form, caller: Caller) -> tuple[tuple[str, Path], ...]:
 
 
 def _statistics(cue: Segment) -> dict[str, Any]:
-    """The client's type requires these. A cue is cut from the words, so it has no tokens; and silence is never heard."""
+    """The client's type requires these. A cue has no tokens of its own, and silence is never heard."""
     chances, text = [max(word.confidence, 0.01) for word in cue.timed_words()] or [1], cue.one_line.encode()
     return {
         "seek": round(100 * cue.start),

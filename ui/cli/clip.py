@@ -81,9 +81,7 @@ def clip(
         words, sources = read_script(run.file(script)), [shot["image"] for shot in shots if "image" in shot]
         paths.check_output(out, sources)
         if out.suffix.lower() != (suffix := ".mp4" if preview is None else ".png"):
-            raise Refused(
-                f"The result is a{'n' * (preview is None)} {suffix[1:].upper()}; give -o a name that ends in {suffix}."
-            )
+            raise Refused(f"The result is a {suffix} file; give -o a name that ends in {suffix}.")
         if run.skips(out):
             return
         look = {
@@ -148,9 +146,7 @@ def _adjustments(flags: list[str]) -> dict[str, dict[str, Any]]:
     changes: dict[str, dict[str, Any]] = {}
     for flag in flags:
         if not (parts := re.fullmatch(r"(?s)(\d+):(text|motion|fit|focus|take)=(.*)", flag)):
-            raise Refused(
-                f"--shot cannot be {flag[:40]!r}; write it like 2:text=Hello, 2:motion=still or 2:focus=0.5,0.2."
-            )
+            raise Refused(f"--shot cannot be {flag[:40]!r}; write it like 2:text=Hello or 2:focus=0.5,0.2.")
         number, name, value = parts.groups()
         changes.setdefault(number, {})[name] = value.split(",") if name == "focus" else value
     return changes

@@ -1,4 +1,4 @@
-"""Where a command's jobs run: in a studio of its own, or on a server, which it reaches as any program does."""
+"""Where a command's jobs run: in a studio of its own, or on a server, through its public routes."""
 
 import json
 import os
@@ -52,7 +52,7 @@ def connect(server: str | None, key: str | None) -> Iterator[Connection]:
 
 
 def _here() -> "OwnStudio | Server":
-    """A studio of our own; else the server that has the data folder; else ours, once another command has ended."""
+    """The server that has the data folder; or else our own studio, once any other command has ended."""
     settings, has_said = load_settings(), False
     while True:
         with suppress(InUse):

@@ -76,7 +76,7 @@ def upload(sdk: Sdk, folder: Path, repo: str, *, private: bool) -> str:
 
 
 def _without_vllm() -> list[str]:
-    """Our own dependencies, pinned. The rest, and pydantic and mcp, must be left to the Space's Gradio extras."""
+    """Our own dependencies, pinned. The rest, and pydantic and mcp, are left to the Space's Gradio extras."""
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     pins = _pins()
     del pins["pydantic"]

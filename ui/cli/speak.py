@@ -18,7 +18,11 @@ from ui.cli.run import Run
 from ui.wording import counted
 
 _SCRIPTS = (".txt", ".md", ".epub", ".docx")
-_PLAIN_FLAGS = "voice transcript save_as emotion speed pitch dialect style podcast plain check takes seed title author preset model"
+# Flags that are the job's fields as they stand.
+_PLAIN_FLAGS = (
+    "transcript save_as emotion speed pitch dialect style podcast plain "
+    "check takes seed title author preset model"
+)
 VOICE_HELP = f"A saved voice, a Piper name such as {DEFAULT_VOICE}, or SPEAKER=VOICE. Can be repeated."
 CONSENT = "By giving it you confirm that its speaker consents to being cloned."
 Check = Annotated[bool, Option(help="Listens to each line, and retakes a wrong one.")]

@@ -79,7 +79,7 @@ class Tab(Generic[F]):
 
     name: ClassVar[str]
     label: ClassVar[str]
-    purpose: ClassVar[Purpose]  # of the models that it offers
+    purpose: ClassVar[Purpose | None] = None  # of the models that it offers
     form_type: type[F]
 
     def __init__(self, studio: Studio, owner: str, project: str) -> None:
@@ -96,10 +96,18 @@ class Tab(Generic[F]):
         return self.project.form
 
     @cached_property
+    def offers(self) -> list[Offer]:
+        return offers(self.studio.registry, self.purpose) if self.purpose else []
+
+    @cached_property
     def picked(self) -> Offer | Refused | None:
         try:
             name = self.form.model
-            return offer_named(self.studio.registry, self.purpose, name, self.is_host) if name else None
+            return (
+                offer_named(self.studio.registry, self.purpose, name, self.is_host)
+                if name and self.purpose
+                else None
+            )
         except Refused as refusal:
             return refusal
 
@@ -135,11 +143,7 @@ class Tab(Generic[F]):
 
     def models_part(self) -> str:
         problem = self.picked if isinstance(self.picked, Refused) else ""
-        return str(
-            macros("models").picker(
-                offers(self.studio.registry, self.purpose), self.form.model, self.is_host, problem
-            )
-        )
+        return str(macros("models").picker(self.offers, self.form.model, self.is_host, problem))
 
     def controls(self) -> dict[str, Control]:
         """By field, or by `data-control`."""
@@ -228,7 +232,7 @@ class Tab(Generic[F]):
         return Reply(opens=(tab, other.id))
 
     def _hosts_own(self, name: str) -> Offer:
-        if not self.is_host:
+        if not (self.is_host and self.purpose):
             raise Refused("Only the host can download or remove a model.")
         return offer_named(self.studio.registry, self.purpose, name, is_host=True)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from backend.errors import QuartetError, Refused
-from backend.features.catalogue import offers
 from backend.features.visual import expansion, look, parameters
 from backend.features.visual.generation import Generation
 from backend.features.visual.options import MAX_VARIATIONS, Ratio, Resolution, VisualOptions
@@ -148,11 +147,7 @@ class VisualTab(Tab[V]):
         """A result restores the whole form. A text or JSON file is only a prompt."""
         if not (made := parameters.read(path)):
             return Reply({"prompt": parameters.options_in(path).prompt, "keeps_caption": False})
-        others = (
-            offer
-            for offer in offers(self.studio.registry, self.purpose)[1:]
-            if offer.is_open_to(self.is_host)
-        )
+        others = (offer for offer in self.offers[1:] if offer.is_open_to(self.is_host))
         model = next((offer.model.name for offer in others if offer.model.name == made.model), "")
         return Reply(self.form.showing(made.options) | {"model": model})
 

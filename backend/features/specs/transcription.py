@@ -38,7 +38,7 @@ class _Hearing(Spec):
 
 
 class TranscribeSpec(_Hearing, Styled):
-    """Write recordings' transcripts as TXT, SRT, VTT and JSON; or convert or translate captions, or put them on a video."""
+    """Transcribe as TXT, SRT, VTT and JSON; or convert or translate captions, or put them on a video."""
 
     job = "transcribe"
     example: ClassVar = {"files": ["file-…"], "speakers": "auto"}

@@ -43,7 +43,7 @@ class VisualSpec(Spec):
 
 
 class ImageSpec(VisualSpec):
-    """Make an image from a prompt, or edit a picture: all of it, a masked part, its `canvas`, or `enlarge` it."""
+    """Make an image, or edit a picture: all of it, a masked part, its `canvas`, or `enlarge` it."""
 
     job = "image"
     example: ClassVar = {"prompt": "A red fox in snow", "ratio": "1:1", "seed": 7}

@@ -43,7 +43,7 @@ def live_hearing(samples: Path, language: str, registry: Registry) -> LiveHearin
 
 
 async def hear_live(request: LiveHearing, work: Work) -> Result:
-    """Its text is JSON: the `settled` words, the `seconds` that need not be sent again, and the `unsettled` words."""
+    """Its text is JSON: the `settled` and `unsettled` words, and the `seconds` not to send again."""
     samples = (np.fromfile(request.samples, "<i2") / 32768).astype(np.float32)
     seconds, spans = len(samples) / SPEECH_RATE, await asyncio.to_thread(speech_spans, samples)
     words: tuple[Word, ...] = ()

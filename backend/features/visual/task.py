@@ -44,7 +44,7 @@ def first_frame(request: Generation) -> bytes | None:
 
 async def denoise(request: Generation, seed: int, picture: bytes | None, place: Place, work: Work) -> bytes:
     """A PNG or an MP4, just as the model made it."""
-    # These two are marked only where they apply, so that every other result keeps the key that it has always had.
+    # Marked only where they apply, so that every other result keeps the key that it has always had.
     lora = request.options.lora and (request.options.lora, request.options.lora_strength)
     marks = filter(None, [request.skips and "fast", lora])
     key = (request.parameters(seed).model_dump(exclude={"options"}), picture, *marks)

@@ -4,6 +4,7 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -27,7 +28,8 @@ def captions(cues: Iterable[Segment], style: Style, aspect: float, look: Look) -
     # Apps draw their own buttons over the foot of an upright video.
     margin = 220 if width < 1000 else 160 if is_social else 60
     drawn = size, _bgr(look.colour), _bgr(contrasting(look.colour)), -is_social, 1, size / 16, 2, margin
-    events = (("caption", *each) for cue in with_names(cues) for each in _lit(cue, look))
+    timed = (replace(cue, words=cue.timed_words() if look.highlight else ()) for cue in cues)
+    events = (("caption", *each) for cue in with_names(timed) for each in _lit(cue, look))
     return _script(width, look, {"caption": drawn}, events)
 
 
@@ -73,7 +75,7 @@ async def check_letters(texts: Iterable[str], look: Look, folder: Path, instead:
 def _lit(cue: Segment, look: Look) -> Iterator[tuple[float, float, str]]:
     """The cue, or with a highlight the cue once for each of its words."""
     text, spans, end = tidy(cue.text), [], len(cue.text)
-    for word in reversed(cue.timed_words() if look.highlight else ()):  # a speaker's name may come first
+    for word in reversed(cue.words):  # a speaker's name may come first
         if (start := text.rfind(word.text, 0, end)) >= 0:
             spans.append((min(max(word.start, cue.start), cue.end), start, start + len(word.text)))
             end = start

@@ -1,4 +1,4 @@
-"""What our plug-ins add to a stock image pipeline: steps, a real cancel, and LoRA files. Runs in `vllm serve`."""
+"""Adds steps, a real cancel and LoRA files to a stock image pipeline. Runs in `vllm serve`."""
 
 from pathlib import Path
 from typing import Any, ClassVar

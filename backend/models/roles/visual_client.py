@@ -74,7 +74,7 @@ class VisualClient:
     async def edit(
         self, params: DiffusionParams, pictures: Sequence[bytes], mask: bytes | None, on_step: OnStep
     ) -> bytes:
-        """All are PNGs. The first picture is of the result's size, and the mask is white where it may change."""
+        """All are PNGs. The first is of the result's size, and the mask is white where it may change."""
         files = [*(("image[]", each) for each in pictures), *([("mask_image", mask)] if mask else [])]
         parts = [(name, ("picture.png", png, "image/png")) for name, png in files]
         return await self._paint(on_step, _EDITS, files=params.form + parts) or b""

@@ -165,7 +165,7 @@ def test_a_database_that_cannot_grow_refuses_new_jobs_and_still_ends_running_one
 def test_a_second_process_is_refused_and_told_the_address(studio, open_studio):
     with pytest.raises(Refused, match="Another Quartet command"):
         open_studio()
-    studio.data.announce("http://127.0.0.1:7860/")
+    studio.data.announce("http://127.0.0.1:7860/", "key", None)
     with pytest.raises(Refused, match=r"already running at http://127\.0\.0\.1:7860/"):
         open_studio()
 

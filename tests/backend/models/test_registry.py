@@ -13,7 +13,7 @@ from backend.errors import Refused
 from backend.features.visual.options import VisualOptions
 from backend.features.visual.request import normalize
 from backend.machine import survey
-from backend.models import diffusers, lingbot, ming, pocket, voxtral, whisper
+from backend.models import diffusers, klein, lingbot, ming, pocket, qwen3_tts, voxtral, whisper, z_image
 from backend.models.registry import Registry, families_for
 from backend.settings import Settings
 
@@ -48,7 +48,8 @@ def test_every_mix_of_model_url_and_gpu_is_served_or_explained(role, gpu, url):
         machine = survey(settings, Hardware(8, 64, card))
         model = getattr(machine.registry, role)()
         assert model.url == url
-        assert not family or (model.name, model.family.label) == (family.default, family.label)
+        runs_as = diffusers.FAMILY if family and family.has_fallback and not (gpu or url) else family
+        assert not family or (model.name, model.family.label) == (family.default, runs_as.label)
         if url or gpu or model.family.runner:
             assert model.obstacle is None or "HF_TOKEN" in model.obstacle
         else:
@@ -81,7 +82,10 @@ def test_a_listener_at_a_url_checks_speech_and_the_cpu_still_times_words():
     ("role", "file", "content", "family"),
     [
         ("image", INDEX, {"_class_name": "LingBotVideoPipeline"}, lingbot.FAMILY),
-        ("image", INDEX, {"_class_name": "StableDiffusionXLPipeline"}, diffusers.FAMILY),
+        ("image", INDEX, {"_class_name": "StableDiffusionXLPipeline"}, diffusers.ON_GPU),
+        ("image", INDEX, {"_class_name": "Flux2KleinPipeline"}, klein.FAMILY),
+        ("image", INDEX, {"_class_name": "ZImagePipeline"}, z_image.FAMILY),
+        ("clone", "config.json", {"tts_model_type": "base"}, qwen3_tts.CLONING),
         ("clone", "config.json", {"architectures": ["BailingMMNativeForConditionalGeneration"]}, ming.FAMILY),
         ("clone", "pocket.yaml", {}, pocket.FAMILY),
         ("transcriber", "params.json", {"multimodal": {"whisper_model_args": {}}}, voxtral.FAMILY),
@@ -99,7 +103,7 @@ def test_files_tell_the_family_whatever_the_name(tmp_path, hub, role, file, cont
 def test_a_name_tells_the_family_of_what_is_not_downloaded():
     registry = Registry(Settings(), has_vllm=True)
     assert registry.image("ada/LingBot-foxes").family == lingbot.FAMILY
-    assert registry.image("ada/whispering-woods").required().family == diffusers.FAMILY
+    assert registry.image("ada/whispering-woods").required().family == diffusers.ON_GPU
     assert registry.transcriber("ada/Voxtral-legal").family == voxtral.FAMILY
     assert registry.transcriber("ada/ears").required().family == whisper.ON_VLLM
     assert model_of("clone", model="whatever-it-is-called", url=URL).required().family == ming.FAMILY
@@ -114,4 +118,4 @@ def test_an_unknown_checkpoint_is_refused_with_the_families_that_exist(tmp_path)
                 normalize(VisualOptions(prompt="A fox"), registry, model_name=name, dry_run=dry_run)
     text = checkpoint(tmp_path / "text", "config.json", model_type="llama")
     assert "no family that Quartet can recognise" in registry.transcriber(text).obstacle
-    assert "Ming-omni-tts or pocket-tts" in registry.clone(text).obstacle
+    assert "Ming-omni-tts or Qwen3-TTS or pocket-tts" in registry.clone(text).obstacle

@@ -27,13 +27,18 @@ import OpenAI from "openai";
 const [baseURL, apiKey, path] = process.argv.slice(1);
 const client = new OpenAI({ baseURL, apiKey, maxRetries: 0 });
 const file = () => fs.createReadStream(path);
-const asked = { model: "whisper-1", keywords: ["harbour"], languages: ["en"], chunking_strategy: { type: "server_vad" } };
+const asked = { model: "whisper-1", keywords: ["harbour"], languages: ["en"],
+  chunking_strategy: { type: "server_vad" } };
 const said = [];
-for await (const event of await client.audio.transcriptions.create({ ...asked, file: file(), stream: true })) said.push(event);
-const image = await client.images.generate({ prompt: "A fox", size: "64x48", output_format: "webp", partial_images: 0 });
-const speech = await client.audio.speech.create({ model: "tts-1", voice: "alloy", input: "Hi.", instructions: "Warmly", response_format: "wav" });
+const events = await client.audio.transcriptions.create({ ...asked, file: file(), stream: true });
+for await (const event of events) said.push(event);
+const image = await client.images.generate({ prompt: "A fox", size: "64x48",
+  output_format: "webp", partial_images: 0 });
+const speech = await client.audio.speech.create({ model: "tts-1", voice: "alloy", input: "Hi.",
+  instructions: "Warmly", response_format: "wav" });
 const sent = await client.files.create({ file: file(), purpose: "user_data" });
-console.log(JSON.stringify([said.at(-1).text, image.output_format, (await speech.text()).slice(0, 4), sent.bytes]));
+const head = (await speech.text()).slice(0, 4);
+console.log(JSON.stringify([said.at(-1).text, image.output_format, head, sent.bytes]));
 """
 
 

@@ -18,7 +18,7 @@ HELD = {"text": "These words come later.", "settings": {"speaker_embedding": EMB
 def test_there_is_one_described_endpoint_for_each_tab_and_no_other(app):
     endpoints = Client(app.url, verbose=False).view_api(return_format="dict")["named_endpoints"]
 
-    assert list(endpoints) == ["/video", "/image", "/speak", "/transcribe"]
+    assert list(endpoints) == ["/video", "/image", "/speak", "/transcribe", "/make"]
     assert all(endpoint["description"] for endpoint in endpoints.values())
 
 

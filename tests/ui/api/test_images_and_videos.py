@@ -47,7 +47,8 @@ def test_an_image_keeps_the_rules_and_limits_of_the_page(ada):
         ({"n": 5}, "variations cannot be 5"),
         ({"extra_body": {"num_inference_steps": 11}}, "allows at most 10"),
         ({"extra_body": {"negative_prompt": "blur"}}, "takes no negative prompt"),
-        ({"extra_body": {"lora": {"name": "x"}}}, "'lora' is unknown"),
+        ({"extra_body": {"lora": {"name": "x", "path": "/etc"}}}, "lora cannot be"),
+        ({"extra_body": {"layers": 2}}, "'layers' is unknown"),
         ({"extra_body": {"output": "video"}}, "given twice"),
         ({"background": "transparent"}, "background cannot be"),
     ]:

@@ -131,13 +131,13 @@ def test_what_cannot_be_spoken_is_refused_with_its_cause(ada, clip):
         ({"text": " "}, "nothing to|empty|no words"),
         ({"response_format": "ogg"}, "response_format cannot be 'ogg'"),
         ({"speed": 9}, "speed cannot be 9"),
-        ({"instructions": "Whisper it."}, "cannot follow"),
+        ({"instructions": '{"emotion": "sad"}'}, "cannot follow"),
         ({"ref_audio": str(clip)}, "give a base64 data: URL"),
         ({"ref_audio": "data:audio/wav;base64,!!"}, "not valid base64"),
         ({"ref_text": WORDS}, "nothing to clone"),
         ({"speaker_embedding": [0.1] * 191}, "has 191 numbers"),
         ({"model": "ming"}, "no voice of its own"),
-        ({"seed": 1}, "seed is not taken here"),
+        ({"temperature": 1}, "temperature is not taken here"),
     ]:
         with pytest.raises(openai.BadRequestError, match=cause):
             speak(ada, **given)

@@ -71,7 +71,7 @@ def test_silence_is_empty_text_and_leaves_nothing_behind(transcribe, app, tmp_pa
         ({"file": ("notes.mp3", b"Dear diary")}, openai.BadRequestError, "notes.mp3 is not a sound"),
         ({"language": "xx"}, openai.BadRequestError, "not a language"),
         ({"response_format": "docx"}, openai.BadRequestError, "choose one of json, text, srt"),
-        ({"stream": True}, openai.BadRequestError, "not streamed"),
+        ({"stream": True, "response_format": "srt"}, openai.BadRequestError, "stream cannot go with srt"),
     ],
 )
 def test_refusals_are_the_clients_own_errors(transcribe, fields, error, cause):

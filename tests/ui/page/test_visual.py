@@ -63,7 +63,8 @@ def test_the_image_tab_says_what_it_will_make_and_keeps_a_pasted_caption(page, a
 
     made = ask_for("image", prompt="A <i>fox</i>", style="anime", size="64x48").parameters(2**63 - 1)
     drop(panel, picture := circle(tmp_path / "fox.png", (64, 48)))
-    expect(panel.get_by_role("alert")).to_contain_text("drop it on the Video tab")
+    expect(plan).to_contain_text("Edit")
+    press(panel, "Remove fox.png")
     provenance.write_png(picture.read_bytes(), made.dump(), picture)
     drop(panel, picture)
     expect(plan).to_contain_text("64 × 48")

@@ -100,7 +100,7 @@ def test_a_form_changes_the_request_or_is_refused_by_form_model_and_line(read, f
         ({"prompt": "A fox", "model": "some/download"}, "not on this server"),
         ({"prompt": "A fox", **VOICE}, "LingBot.*additional_information cannot"),
         (MODELS["Ming"] | {"prompt": {"caption": "Hi"}}, "Ming.*only LingBot"),
-        (MODELS["Piper"] | {"additional_information": {"language": "en"}}, "additional_information.language"),
+        (MODELS["Piper"] | {"additional_information": {"accent": "en"}}, "additional_information.accent"),
         (MODELS["Voxtral"] | {"sampling_params": {"n": 2}}, "Voxtral.*sampling_params.n is not taken"),
         (MODELS["Voxtral"] | {"prompt_embeds": [[0.5]]}, "what torch.save writes"),
         (MODELS["Voxtral"] | {"prompt_embeds": TENSOR, "multi_modal_data": SOUND}, "cannot go with"),

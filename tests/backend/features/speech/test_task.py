@@ -95,14 +95,14 @@ def test_speed_changes_a_stock_voices_pace(studio):
 @pytest.mark.parametrize("mark", [".", ""])
 def test_the_last_of_600_words_are_heard(studio, ming, tmp_path, mark):
     """Only the last line is really spoken: four minutes of Piper would take most of the suite's time."""
-    text = f"The quick brown fox jumps over the lazy dog again{mark} " * 60 + "the purple elephant sings"
+    text = f"The quick brown fox jumps over the lazy dog again{mark} " * 60 + "the purple elephant is dancing"
     request = speech_request(ming.registry, text, ming.voice, options=UNCHECKED)
     beep = wav_bytes(np.sin(np.arange(3200) / 5))
     ming.answers = {line.text: [beep] * len(request.lines) for line in request.lines[:-1]}
     job = done(studio, request)
     assert sorted(" ".join(body["input"] for body in ming.asked).split()) == sorted(text.split())
     ffmpeg.run_sync("-sseof", -4, "-i", result(studio, job), tmp_path / "end.wav")
-    assert "purple elephant sings" in heard_in(studio, tmp_path / "end.wav").lower()
+    assert "purple elephant is dancing" in heard_in(studio, tmp_path / "end.wav").lower()
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -26,7 +26,7 @@ def test_the_mode_follows_the_output_and_the_picture(tmp_path):
     picture = circle(tmp_path / "a.png", (64, 64))
     assert (ask_for("image").mode, ask_for("image").num_frames) == ("t2i", 1)
     assert ask_for(references=[picture]).mode == "ti2v"
-    with pytest.raises(Refused, match="text alone"):
+    with pytest.raises(Refused, match="as one to edit"):
         ask_for("image", references=[picture])
     with pytest.raises(Refused, match="one picture or clip, not 2"):
         ask_for(references=[picture, picture])
