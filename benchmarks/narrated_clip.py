@@ -7,10 +7,12 @@ import argparse
 import difflib
 import re
 import statistics
+import subprocess
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -18,7 +20,7 @@ from PIL import Image
 from backend.features.clip.request import Format, clip_request
 from backend.features.clip.storyboard import Panel, lay_out
 from backend.jobs.job import Job, State
-from backend.media import audio
+from backend.media import audio, ffmpeg, scene
 from backend.media.captions.reader import read_captions
 from backend.media.probe import probe
 from backend.settings import Settings
@@ -51,6 +53,13 @@ def produce(
     job = studio.wait(studio.submit(request, LOCAL, after=after and after.id).id, LOCAL)
     assert job.state is State.DONE, job.error
     return job, time.perf_counter() - began
+
+
+def similarity(clip: Path, lossless: Path) -> str:
+    compared = ffmpeg.command("-v", "info", "-i", clip, "-i", lossless, "-lavfi", "ssim", "-f", "null", "-")
+    return re.findall(
+        r"SSIM .* All:([\d.]+)", subprocess.run(compared, capture_output=True, text=True).stderr
+    )[-1]
 
 
 def caption_errors(clip: Path, subtitles: Path) -> list[float]:
@@ -94,6 +103,10 @@ def main() -> None:
             f"Another caption style: {produce(studio, panels, jobs[0], captions='standard')[1]:.1f} s",
             flush=True,
         )
+        with mock.patch.object(scene, "ENCODING", ("-c:v", "libx264", "-preset", "ultrafast", "-qp", 0)):
+            exact = produce(studio, panels)[0]
+        ssim = similarity(clip, studio.file(exact.id, exact.result.files[0], LOCAL))
+        print(f"SSIM against a lossless render: {ssim}, in {clip.stat().st_size / 1e6:.1f} MB", flush=True)
         errors = caption_errors(clip, subtitles)
         close = sum(error <= 0.3 for error in errors)
         print(

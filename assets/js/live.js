@@ -22,7 +22,7 @@ class Live extends Recorder {
     const [tab, context, stop] = [tabOf(this), new AudioContext(), new AbortController()];
     one(this.box, "span").textContent = "";
     this.box.hidden = false;
-    this.show("", "Listening");
+    this.show("", "");
     this.caption(stream, context, stop.signal).catch((error) => {
       if (!stop.signal.aborted) say(anchorOf(this), `The recording goes on without captions. ${error.message}`, "problem");
     });
@@ -53,7 +53,7 @@ class Live extends Recorder {
   /** @param {string} settled @param {string} unsettled */
   show(settled, unsettled) {
     if (settled) one(this.box, "span").append(`${settled} `);
-    one(this.box, "i").textContent = unsettled;
+    one(this.box, "i").textContent = unsettled || (one(this.box, "span").textContent ? "" : "Listening");
   }
 }
 

@@ -115,9 +115,9 @@ async def decodes(clip: Path) -> bool:
 
 
 async def poster(clip: Path, height: int, target: Path) -> None:
-    """Save the first frame as a small JPEG."""
+    """Save a frame as a small JPEG: the one at a second, when any cross-fade is over."""
     frame = ("-frames:v", 1, "-vf", f"scale=-2:{height}:out_color_matrix=bt601", "-q:v", 4, "-update", 1)
-    await ffmpeg.run(*_mp4(clip), *frame, ffmpeg.file(target))
+    await ffmpeg.run("-ss", 1, *_mp4(clip), *frame, ffmpeg.file(target))
 
 
 def last_frame(clip: Path) -> Image.Image:

@@ -57,7 +57,11 @@ class VideoForm(VisualForm, ClipForm, frozen=True):
 
     @property
     def title(self) -> str:
-        by_method = {GENERATE: self.prompt, PAN_ZOOM: file_name(self.source), CLIP: self.narration}
+        by_method = {
+            GENERATE: self.prompt,
+            PAN_ZOOM: file_name(self.source),
+            CLIP: self.clip_title or self.narration,
+        }
         return by_method.get(self.method) or next(filter(None, by_method.values()), "")
 
     def typed(self) -> Fields:

@@ -74,7 +74,7 @@ def test_replies_are_of_the_clients_own_types(ada, clip, photo):
     moved = raw.videos.create(
         prompt="",
         size="1280x720",
-        input_reference={"file_id": sent.id},
+        input_reference=photo,
         extra_body={"pan_zoom": "zoom in", "num_frames": 2},
     )
     strictly(types.Video, moved)

@@ -17,8 +17,8 @@ from tests.support.browser import (
     wait_until_saved,
 )
 from tests.support.program import LOGIN
-from tests.support.transcription import caption_file, frame, made, picture
-from tests.support.visual import circle
+from tests.support.transcription import caption_file, made, picture
+from tests.support.visual import circle, watch
 from tests.support.visual_steps import drop, field, press_and_wait, upload
 from ui import cli
 
@@ -115,9 +115,11 @@ def test_a_brand_is_previewed_saved_and_burned_into_captions(page, app, tmp_path
     field(panel, "Brand").select_option("Acme <b>")
     press(panel, "Preview a frame")
     expect(panel.get_by_alt_text("Preview")).to_have_js_property("naturalHeight", 180)
-    burned = np.asarray(
-        frame(download(page, panel.get_by_text("Video with captions burned in"), tmp_path), 1)
-    ).astype(int)
+    burned = (
+        watch(download(page, panel.get_by_text("Video with captions burned in"), tmp_path))
+        .frames[20]
+        .astype(int)
+    )
     assert (burned[..., 1] - burned[..., 0] > 80).sum() > 30
 
 

@@ -1,4 +1,4 @@
-"""A random-weight Qwen3-TTS. It makes noise, and its codebook is so small that it soon draws its end."""
+"""A random-weight Qwen3-TTS. It makes noise, and ends at about one frame in eight."""
 
 import json
 
@@ -16,7 +16,7 @@ from vllm_omni.model_executor.models.qwen3_tts.tokenizer_12hz.modeling_qwen3_tts
 
 from tests.vllm.checkpoints.lingbot import byte_tokenizer
 
-WIDTH, CODES, GROUPS, VOCABULARY = 64, 8, 16, 3072
+WIDTH, CODES, GROUPS, VOCABULARY = 64, 64, 16, 3072
 LAYERS = {
     "hidden_size": WIDTH,
     "intermediate_size": WIDTH,
@@ -117,7 +117,9 @@ def build(out, kind):
         ),
         "speaker_encoder": Qwen3TTSSpeakerEncoder(Qwen3TTSSpeakerEncoderConfig(**speaker)),
     }
-    nn.init.zeros_(parts["talker.codec_head"].weight)
+    with torch.no_grad():  # one large, constant dimension stands in for a bias towards the end
+        parts["talker.model.codec_embedding"].weight[:, 0] = 100
+        parts["talker.codec_head"].weight.zero_()[2150, 0] = 0.27
     weights = {
         f"{prefix}.{name}": values.to(torch.bfloat16).contiguous()
         for prefix, part in parts.items()
