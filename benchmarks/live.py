@@ -1,11 +1,9 @@
 """How far live captions are behind a speaker: recorded speech is sent in real time, as the page sends it."""
 
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
-import jiwer
 import numpy as np
 
 from backend.media import audio
@@ -17,7 +15,7 @@ RATE = audio.SPEECH_RATE
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch, "data")) as app:
-        said = recorded_speech.record(path := Path(scratch, "speech.wav"), 60).text
+        said = recorded_speech.record(path := Path(scratch, "speech.wav"), 60)
         samples, client = (audio.decode(path) * 32767).astype("<i2"), app.client()
         client.post("/page/live", content=b"", timeout=600).raise_for_status()
         began, first, sent, delays, words = time.monotonic(), 0, 0.0, [], []
@@ -29,15 +27,9 @@ def main() -> None:
             delays += list(time.monotonic() - began - np.arange(before, sent, 0.05))
             first += round(heard["seconds"] * RATE)
             words.append(heard["settled"])
-        errors = jiwer.wer(
-            *(
-                " ".join(recorded_speech.plain_words(text))
-                for text in (said, " ".join([*words, heard["unsettled"]]))
-            )
-        )
-        print(
-            f"Behind by {statistics.median(delays):.2f} s at the median, and {np.percentile(delays, 95):.2f} s at the 95th percentile"
-        )
+        errors = said.word_errors(" ".join([*words, heard["unsettled"]]))
+        median, worst = np.percentile(delays, (50, 95))
+        print(f"Behind by {median:.2f} s at the median, and {worst:.2f} s at the 95th percentile")
         print(f"Word errors: {errors:.1%}")
 
 

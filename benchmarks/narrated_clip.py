@@ -103,7 +103,9 @@ def main() -> None:
             f"Another caption style: {produce(studio, panels, jobs[0], captions='standard')[1]:.1f} s",
             flush=True,
         )
-        with mock.patch.object(scene, "ENCODING", ("-c:v", "libx264", "-preset", "ultrafast", "-qp", 0)):
+        with mock.patch.dict(
+            scene.ENCODINGS, captioned=("-c:v", "libx264", "-preset", "ultrafast", "-qp", 0)
+        ):
             exact = produce(studio, panels)[0]
         ssim = similarity(clip, studio.file(exact.id, exact.result.files[0], LOCAL))
         print(f"SSIM against a lossless render: {ssim}, in {clip.stat().st_size / 1e6:.1f} MB", flush=True)

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from PIL import Image
 
 from backend.media import pictures, video
@@ -13,7 +14,8 @@ from backend.media.pictures import MIDDLE, Point, Size
 Move = Literal["zoom in", "zoom out", "pan left", "pan right", "pan up", "pan down"]
 
 ZOOM = 1.18
-_AT_ONCE = 4  # frames; drawing one takes longer than encoding it
+_AT_ONCE = 2  # frames
+_TAPS = 5  # which span a cubic kernel that is stretched by ZOOM
 
 
 class View(NamedTuple):
@@ -37,30 +39,46 @@ MOVES: dict[Move, tuple[View, View]] = {
 def frames(
     picture: Image.Image, size: Size, fit: pictures.Fit, move: Move, count: int, focus: Point = MIDDLE
 ) -> Iterator[bytes]:
-    """As `video.yuv` gives them: a third less to draw than RGB, and nothing left to convert.
+    """As `video.yuv` gives them: half as much to draw as RGB, and nothing left to convert.
 
-    ffmpeg's zoompan rounds each window to whole pixels, and so trembles. Pillow takes fractions.
+    ffmpeg's zoompan rounds each window to whole pixels, and so trembles.
     """
     whole = round(size[0] * ZOOM / 2) * 2, round(size[1] * ZOOM / 2) * 2
     views = _aimed(move, picture.size, whole, MIDDLE if fit == "pad" else focus)
     # A padded picture stays within what both ends of the move show.
     lefts, tops, rights, bottoms = zip(*(_window(view, whole) for view in views), strict=True)
     within = int(min(rights) - max(lefts)), int(min(bottoms) - max(tops))
-    stage = video.planes(pictures.fit(picture, whole, fit, within, focus))
-    half = size[0] // 2, size[1] // 2
-    ways = (size, Image.Resampling.BICUBIC), *[(half, Image.Resampling.BILINEAR)] * 2
+    planes = video.planes(pictures.fit(picture, whole, fit, within, focus))
+    stage = [np.ascontiguousarray(np.asarray(plane, np.float32).T) + 0.5 for plane in planes]  # which rounds
 
     def draw(index: int) -> bytes:
         eased = (1 - math.cos(math.pi * index / max(1, count - 1))) / 2
         view = View(*(start + (end - start) * eased for start, end in zip(*views, strict=True)))
-        drawn = (
-            plane.resize(*way, box=_window(view, plane.size)) for plane, way in zip(stage, ways, strict=True)
-        )
-        return b"".join(plane.tobytes() for plane in drawn)
+        half = _resampling(view, planes[1].size, (size[0] // 2, size[1] // 2))
+        ways = zip(stage, (_resampling(view, whole, size), half, half), strict=True)
+        drawn = (down @ (across @ plane).T for plane, (across, down) in ways)
+        return b"".join(plane.clip(0, 255, out=plane).astype(np.uint8).data for plane in drawn)
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for first in range(0, count, _AT_ONCE):
             yield from pool.map(draw, range(first, min(first + _AT_ONCE, count)))
+
+
+def _resampling(view: View, stage: Size, size: Size) -> list[Any]:
+    """Pillow's bicubic filter as a sparse matrix for each axis, which is several times as quick."""
+    from scipy.sparse import csr_array
+
+    window, matrices = _window(view, stage), []
+    for start, end, length, count in zip(window[:2], window[2:], stage, size, strict=True):
+        step = (end - start) / count
+        centres = start + step * (np.arange(count)[:, None] + 0.5) - 0.5
+        taps = np.rint(centres).astype(np.int32) + np.arange(_TAPS, dtype=np.int32) - _TAPS // 2
+        x = abs(taps - centres) / max(step, 1)
+        weights = np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, (x < 2) * (((2.5 - 0.5 * x) * x - 4) * x + 2))
+        weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        rows = np.arange(0, taps.size + 1, _TAPS, dtype=np.int32)
+        matrices.append(csr_array((weights.ravel(), taps.clip(0, length - 1).ravel(), rows), (count, length)))
+    return matrices
 
 
 def _aimed(move: Move, picture: Size, stage: Size, focus: Point) -> list[View]:

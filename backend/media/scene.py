@@ -11,7 +11,23 @@ from backend.media.captions import ass
 from backend.media.look import Look
 from backend.media.pictures import Fit, Point, Size
 
-ENCODING = video.H264
+# The clean copy may be edited further, so it has more to spare. The other is as quick as its SSIM allows.
+_QUICKER = "partitions=none:weightp=0:weightb=0:b-adapt=0:scenecut=0"
+ENCODINGS = {
+    "clean": video.H264,
+    "captioned": (
+        "-c:v",
+        "libx264",
+        "-preset",
+        "superfast",
+        "-qp",
+        22,
+        "-x264-params",
+        _QUICKER,
+        "-pix_fmt",
+        "yuv420p",
+    ),
+}
 _CORNER_LOGO, _MARGIN = 0.18, 0.05  # of the shorter side
 
 
@@ -115,7 +131,11 @@ async def render(
     outputs: list[object] = []
     for n, target in enumerate(targets):
         graph += f";[copy{n}]{last[target]}[out{n}]"
-        how = ("-update", 1) if target.suffix == ".png" else (*ENCODING, "-r", fps)
+        how = (
+            ("-update", 1)
+            if target.suffix == ".png"
+            else (*ENCODINGS["clean" if target == clean else "captioned"], "-r", fps)
+        )
         outputs += [
             "-map",
             f"[out{n}]",

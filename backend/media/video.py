@@ -114,10 +114,10 @@ async def decodes(clip: Path) -> bool:
     return True
 
 
-async def poster(clip: Path, height: int, target: Path) -> None:
-    """Save a frame as a small JPEG: the one at a second, when any cross-fade is over."""
+async def poster(clip: Path, time: float, height: int, target: Path) -> None:
+    """Save the frame at that time as a small JPEG."""
     frame = ("-frames:v", 1, "-vf", f"scale=-2:{height}:out_color_matrix=bt601", "-q:v", 4, "-update", 1)
-    await ffmpeg.run("-ss", 1, *_mp4(clip), *frame, ffmpeg.file(target))
+    await ffmpeg.run("-ss", time, *_mp4(clip), *frame, ffmpeg.file(target))
 
 
 def last_frame(clip: Path) -> Image.Image:

@@ -28,14 +28,14 @@ class Still:
 _STILLS = TypeAdapter(list[Still])
 
 
-async def write_strip(shots: Sequence[Path], frames: Sequence[int], results: Path) -> None:
+async def write_strip(shots: Sequence[Path], frames: Sequence[int], fade: float, results: Path) -> None:
     (results / STRIP).parent.mkdir(exist_ok=True)
     stills = [
         Still(f"shots/{index + 1}.jpg", sum(frames[:index]) / FPS, count / FPS)
         for index, count in enumerate(frames)
     ]
     for shot, still in zip(shots, stills, strict=True):
-        await video.poster(shot, _HEIGHT, results / still.file)
+        await video.poster(shot, fade, _HEIGHT, results / still.file)
     (results / STRIP).write_bytes(_STILLS.dump_json(stills))
 
 

@@ -50,7 +50,7 @@ async def produce(request: NarratedClip, work: Work) -> Result:
             await join(captioned, File(stem + shape + ENDINGS["main"]))
         await join(cleans, File(stem + shape + ENDINGS["clean"], "clean"))
         if not shape:
-            await write_strip(cleans, line.frames, work.folder)
+            await write_strip(cleans, line.frames, request.format.fade, work.folder)
             files.append(File(stem + ENDINGS["captions"], "captions"))
             (work.folder / files[-1].name).write_text(writers.srt(cues), encoding="utf-8")
         work.publish(Result(tuple(files), notes=notes))

@@ -52,7 +52,7 @@ async def hear_live(request: LiveHearing, work: Work) -> Result:
         async with work.turn(request.model, TranscriptionClient) as recognizer:
             if spans:
                 heard = await recognizer.transcribe(
-                    samples, language=request.language, word_times=seconds > _LONGEST
+                    samples, language=request.language, word_times=seconds > _LONGEST, quickly=True
                 )
                 words = heard.words or spread_words(heard.text, 0, seconds)
     if loop := loop_in(words):

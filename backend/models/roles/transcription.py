@@ -67,6 +67,7 @@ class TranscriptionClient:
         hint: str = "",
         translate: bool = False,
         word_times: bool = False,
+        quickly: bool = False,
         sampling: Mapping[str, float] | None = None,
     ) -> Heard:
         """`hint` holds names to spell right. `sampling` holds vLLM's own parameters, which replace ours."""
@@ -76,6 +77,7 @@ class TranscriptionClient:
             "timestamp_granularities[]": "word" if word_times else "",
             # Never verbose_json: vLLM then drops text that has no closing timestamp.
             "response_format": "json",
+            "quickly": "yes" * quickly,
             "temperature": "0",
             "max_completion_tokens": str(getattr(self._server.model.family, "max_tokens", None) or ""),
             **{name: str(value) for name, value in (sampling or {}).items()},

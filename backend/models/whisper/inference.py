@@ -47,16 +47,20 @@ class Whisper:
         self._vocabulary.encode_special_tokens = True  # in a user's text they are only text
         self._spectrogram = FeatureExtractor(feature_size=self._model.n_mels)
         self._suppressed = [-1, *get_suppressed_tokens(self._tokenizer("en", "transcribe"), [-1])]
+        self._last: tuple[tuple[bytes, int], Any] | None = None
         self._pairing = Pairing(partial(self._generate, beam_size=1))
 
-    def hear(self, samples: Samples, language: str | None, task: str) -> Clip:
+    def hear(self, samples: Samples, language: str | None, task: str, quickly: bool = False) -> Clip:
+        """`quickly` pads a short clip to half the window: half the work, for a few more errors."""
         window = WINDOW_SECONDS * SPEECH_RATE
         if len(samples) > window:
             raise ValueError(f"it hears {WINDOW_SECONDS} s at a time")
         if not self._model.is_multilingual and language not in (None, "en"):
             raise ValueError("it knows only English")
         with self._pairing.preparing() if len(samples) > _PAIRED_SECONDS * SPEECH_RATE else nullcontext():
-            encoded = self._encode(samples, window)
+            encoded = self._encode(
+                samples, window // 2 if quickly and len(samples) < 0.4 * window else window
+            )
             chances = self._languages(encoded)
         language = language or next(iter(chances))
         return Clip(
@@ -112,8 +116,14 @@ class Whisper:
         return [[token for token in result.sequences_ids[0] if token < eot] for result in results]
 
     def _encode(self, samples: Samples, length: int) -> Any:
+        """The last is remembered: speech that has just been checked is next aligned with its script."""
+        last, heard = self._last, (samples.tobytes(), length)
+        if last and last[0] == heard:
+            return last[1]
         features = self._spectrogram(np.pad(samples, (0, length - len(samples))))[None, :, : length // _HOP]
-        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features)))
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features)))
+        self._last = heard, encoded
+        return encoded
 
     def _languages(self, encoded: Any) -> dict[str, float]:
         """Each one's chance, from the likeliest down."""

@@ -33,7 +33,7 @@ def load(folder: Path, model: Model) -> Handlers:
     whisper = Whisper(folder, workers=workers, threads=max(1, _cores() // workers))
 
     def hear(call: Call, task: str = "transcribe") -> "Clip":
-        clip = whisper.hear(call.samples(), call.fields.get("language"), task)
+        clip = whisper.hear(call.samples(), call.fields.get("language"), task, "quickly" in call.fields)
         call.check()
         return clip
 
