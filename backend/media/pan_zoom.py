@@ -1,6 +1,7 @@
 """A slow camera move over a still picture."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal, NamedTuple
@@ -14,7 +15,7 @@ from backend.media.pictures import MIDDLE, Point, Size
 Move = Literal["zoom in", "zoom out", "pan left", "pan right", "pan up", "pan down"]
 
 ZOOM = 1.18
-_AT_ONCE = 2  # frames
+_THREADS, _AHEAD = 2, 4  # frames are drawn while earlier ones are being encoded
 _TAPS = 5  # which span a cubic kernel that is stretched by ZOOM
 
 
@@ -59,9 +60,12 @@ def frames(
         drawn = (down @ (across @ plane).T for plane, (across, down) in ways)
         return b"".join(plane.clip(0, 255, out=plane).astype(np.uint8).data for plane in drawn)
 
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        for first in range(0, count, _AT_ONCE):
-            yield from pool.map(draw, range(first, min(first + _AT_ONCE, count)))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        ahead = deque(pool.submit(draw, index) for index in range(min(_AHEAD, count)))
+        for index in range(_AHEAD, _AHEAD + count):
+            if index < count:
+                ahead.append(pool.submit(draw, index))
+            yield ahead.popleft().result()
 
 
 def _resampling(view: View, stage: Size, size: Size) -> list[Any]:

@@ -17,10 +17,12 @@ from backend.features.prompts.names import model_names
 from backend.features.prompts.request import MODALITIES
 from backend.features.speech.voice import STOCK_VOICES
 from backend.jobs.job import Job, State
+from backend.json_text import check_size
 from backend.media import thumbnails
 from backend.settings import VERSION
 from backend.studio import Studio
 from ui.api import calls, jobs
+from ui.web.gradio_guard import replaying
 from ui.web.login import refusal
 from ui.web.visitors import owner_of
 
@@ -78,6 +80,12 @@ class McpEndpoint:
                 "MCP needs mcp 2, which a Gradio Space cannot have; use a Docker Space.",
             )(scope, receive, send)
 
+        try:
+            body = await calls.body_of(Request(scope, receive), _BODY_BYTES / 1e9)
+            await asyncio.to_thread(check_size, body)
+        except Refused as error:
+            return await refusal(413, str(error))(scope, receive, send)
+
         async def list_tools(*_: object) -> types.ListToolsResult:
             return types.ListToolsResult.model_validate({"tools": _tools()})
 
@@ -97,7 +105,7 @@ class McpEndpoint:
             server, json_response=True, stateless=True, max_request_body_size=_BODY_BYTES
         )
         async with manager.run():
-            await manager.handle_request(scope, receive, send)
+            await manager.handle_request(scope, replaying(body, receive), send)
 
     async def _answer(self, tool: str, given: dict[str, Any], call: Request) -> dict[str, Any]:
         pictures: list[dict[str, str]] = []

@@ -60,7 +60,7 @@ class GradioGuard:
             answer = refusal(413, "This request is too large; upload big inputs as files.")
         else:
             answer = await self._check_call(request, route, body, owner)
-            receive, send = _replaying(body, receive), self._granting(self._returned, owner, send)
+            receive, send = replaying(body, receive), self._granting(self._returned, owner, send)
         await (answer or self._app)(scope, receive, send)
 
     async def _check_call(self, request: Request, route: str, body: bytes, owner: str) -> Response | None:
@@ -142,7 +142,7 @@ async def _body(request: Request) -> bytes | None:
     return bytes(body)
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def replaying(body: bytes, receive: Receive) -> Receive:
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def receiving() -> Message:
