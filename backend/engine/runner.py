@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import uvicorn
@@ -46,6 +47,11 @@ class Call:
 
 Handler = Callable[[Call], dict[str, Any] | bytes]
 Handlers = Mapping[str, Handler]
+
+
+def without_pyav() -> None:
+    """faster-whisper wants it only to read files, which we never ask. A first `./run` leaves it out."""
+    sys.modules.setdefault("av", ModuleType("av"))
 
 
 def serve(load: Callable[[Path, Model], Handlers]) -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from backend.engine.model import Model
-from backend.engine.runner import Call, Handlers, serve
+from backend.engine.runner import Call, Handlers, serve, without_pyav
 
 _RATE, _WINDOW, _HOP, _MELS, _HIDDEN, _LAYERS = 16_000, 400, 160, 40, 256, 3
 _LEVEL = 10 ** (-28 / 20)  # it was trained on speech about this loud, and its input is not logarithmic
 
 
 def convert(source: Path, target: Path) -> None:
+    without_pyav()
     import numpy as np
     import onnx
     from faster_whisper.feature_extractor import FeatureExtractor

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import psutil
 
 from backend.engine.model import Model
-from backend.engine.runner import Call, Handlers, serve
+from backend.engine.runner import Call, Handlers, serve, without_pyav
 
 if TYPE_CHECKING:
     from backend.models.whisper.inference import Clip
@@ -87,5 +87,6 @@ def _keep_freed_memory() -> None:
 if __name__ == "__main__":
     _keep_freed_memory()
     _without_torch()
+    without_pyav()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     serve(load)
