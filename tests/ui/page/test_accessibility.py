@@ -30,6 +30,7 @@ def test_no_tab_breaks_a_rule_or_scrolls_sideways(browser, app, width, theme):
         expect(card.locator(".versions")).to_be_visible()
         check()
         page.get_by_role("tab", name="Voice cloning").press("Enter")
+        expect(panel.get_by_label("Text or script")).to_be_enabled()  # a key does not wait for that
         panel.get_by_role("button", name="Two-voice podcast").press("Enter")
         expect(panel.locator(".lines li")).to_have_count(8)
         check()
