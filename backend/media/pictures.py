@@ -85,10 +85,6 @@ def _is_cut_out(path: Path, _modified: int) -> bool:
         return opened.has_transparency_data and load_cut_out(path).mode == "RGBA"
 
 
-def on_white(picture: Image.Image) -> Image.Image:
-    return _to_rgb(picture)
-
-
 def measure(path: Path) -> Size:
     """The upright size, once the whole file has decoded. Remembered, as a form asks at every keystroke."""
     return _measure(path, path.stat().st_mtime_ns if path.exists() else None)
@@ -175,12 +171,12 @@ def _flattened(picture: Image.Image) -> Image.Image:
     rows = _STRIP_PIXELS // width // 2 * 2
     for top in range(0, height, rows):
         strip = picture.crop((0, top, width, min(top + rows, height)))
-        flat.paste(_to_rgb(strip).reduce(factor), (0, top // factor))
+        flat.paste(on_white(strip).reduce(factor), (0, top // factor))
     flat.getexif()[_ORIENTATION] = picture.getexif().get(_ORIENTATION, 1)
     return flat
 
 
-def _to_rgb(picture: Image.Image) -> Image.Image:
+def on_white(picture: Image.Image) -> Image.Image:
     profile = picture.info.get("icc_profile")
     if picture.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
         picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
