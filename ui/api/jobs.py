@@ -56,8 +56,10 @@ class Jobs:
             raise Refused(f"The list has {len(prompts)} prompts; send at most {most} at a time.")
         with calls.caller_of(self.studio, call) as caller:
             if prompts is not body:
-                return JSONResponse(await asyncio.to_thread(self._submit, body, query.place, caller, call))
-            return await asyncio.to_thread(self._submit_each, prompts, caller, call)
+                return JSONResponse(
+                    await asyncio.to_thread(self._submit, body, query.place, caller, query, call)
+                )
+            return await asyncio.to_thread(self._submit_each, prompts, caller, query, call)
 
     async def listing(self, call: Request) -> Response:
         return await Stored(self.studio, call).page(lambda _: True, partial(shown, call=call))
@@ -99,8 +101,8 @@ class Jobs:
             first = await asyncio.to_thread(first_status, self.studio, job)
             return calls.Stream(lease(first.model_dump_json()), "application/jsonl", stack.pop_all())
 
-    def _submit(self, prompt: Any, place: str, caller: Caller, call: Request) -> dict[str, Any]:
-        query, studio, owner = Query.read(call.query_params), self.studio, owner_of(call)
+    def _submit(self, prompt: Any, place: str, caller: Caller, query: Query, call: Request) -> dict[str, Any]:
+        studio, owner = self.studio, owner_of(call)
         request = _request(prompt, place, caller, query)
         job = (
             studio.submit_again(request, owner, query.project)
@@ -109,12 +111,12 @@ class Jobs:
         )
         return first_status(studio, job).model_dump(mode="json")
 
-    def _submit_each(self, prompts: list[Any], caller: Caller, call: Request) -> Response:
+    def _submit_each(self, prompts: list[Any], caller: Caller, query: Query, call: Request) -> Response:
         """A bad prompt has an error in its place, and holds up no other."""
         data, errors = [], []
         for line, prompt in enumerate(prompts, 1):
             try:
-                data.append({**self._submit(prompt, f"Line {line}", caller, call), "line": line})
+                data.append({**self._submit(prompt, f"Line {line}", caller, query, call), "line": line})
             except QuartetError as error:
                 errors.append(error)
                 data.append({"object": "error", "error": calls.error_body(error), "line": line})
