@@ -19,7 +19,7 @@ from backend.errors import NotFound, Refused, refusing_if_disk_full
 from backend.features.brands import Brands
 from backend.features.prompts.caller import Caller
 from backend.features.prompts.names import make_caller
-from backend.features.prompts.sent_files import KEEP_HOURS, SentFiles
+from backend.features.prompts.sent_files import SentFiles, hours_kept
 from backend.features.speech.library import Library
 from backend.features.tasks import TASKS
 from backend.features.visual.generation import Generation
@@ -220,7 +220,7 @@ class Studio:
         self.expire()
         self.projects.sweep()
         for home in self.data.visitors():
-            SentFiles(home).expire(min(KEEP_HOURS, self.settings.keep_hours or KEEP_HOURS))
+            SentFiles(home).expire(hours_kept(self.settings))
         self._loop.call(self._jobs.save_endings)
         self.data.keep_reserve()
 

@@ -11,7 +11,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 
 from backend.errors import Refused
 from backend.features.prompts.fields import Fields
-from backend.features.prompts.sent_files import KEEP_HOURS, SentFiles
+from backend.features.prompts.sent_files import SentFiles, hours_kept
 from backend.features.specs.base import File
 from backend.studio import Studio
 from ui.api import calls
@@ -55,7 +55,7 @@ class Files:
         return self.studio.sent_files(owner_of(call))
 
     def _shown(self, path: Path) -> dict[str, Any]:
-        stat, hours = path.stat(), min(KEEP_HOURS, self.studio.settings.keep_hours or KEEP_HOURS)
+        stat, hours = path.stat(), hours_kept(self.studio.settings)
         return {
             "id": path.parent.name,
             "object": "file",

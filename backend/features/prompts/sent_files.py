@@ -10,9 +10,14 @@ from typing import BinaryIO
 from backend.errors import NotFound
 from backend.file_names import file_stem
 from backend.files import last_stored
+from backend.settings import Settings
 
-KEEP_HOURS = 24  # a job has its own copy
+_KEEP_HOURS = 24  # a job has its own copy
 ID = re.compile(r"file-[0-9a-f]{24}")
+
+
+def hours_kept(settings: Settings) -> float:
+    return min(_KEEP_HOURS, settings.keep_hours or _KEEP_HOURS)
 
 
 class SentFiles:
