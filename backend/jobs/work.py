@@ -16,6 +16,7 @@ from pydantic_core import to_json
 
 from backend.engine.model import Family, Model
 from backend.engine.server import Server
+from backend.errors import Refused
 from backend.files import write_atomically
 from backend.jobs.job import Job, Request, Result, State
 from backend.jobs.job_folder import JobFolder
@@ -91,6 +92,14 @@ class Work:
             return await task(request, self), self.folder
         finally:
             self.folder, self._is_in_step = results, False
+
+    async def normalize(self, function: Callable[..., Out], *arguments: Any) -> Out:
+        """Builds a request that needs an earlier step's result. A refusal counts as one at the door would."""
+        try:
+            return await asyncio.to_thread(function, *arguments)
+        except Refused:
+            self.publish(Result(is_refusal=True))
+            raise
 
     @asynccontextmanager
     async def turn(

@@ -58,11 +58,7 @@ async def dub(request: Dubbing, work: Work) -> Result:
         said = await captions_from(
             caption, translation_of(request.video.path.stem, original, language, work.registry)
         )
-    try:
-        speech = await asyncio.to_thread(_speech, request, original, said, work)
-    except Refused:
-        work.publish(Result(is_refusal=True))
-        raise
+    speech = await work.normalize(_speech, request, original, said, work)
     return await speak(replace(speech, notes=(*notes, *speech.notes)), work)
 
 

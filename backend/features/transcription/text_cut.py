@@ -1,11 +1,9 @@
 """A cut from a recording and its edited transcript: hears the recording, finds what was removed, and cuts."""
 
-import asyncio
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from backend.errors import Refused
 from backend.features.transcription.cut import Cut, cut, cut_request
 from backend.features.transcription.edited_text import read_edited, struck_in
 from backend.features.transcription.request import Transcription
@@ -33,21 +31,14 @@ class TextCut:
 
 async def cut_by_text(request: TextCut, work: Work) -> Result:
     heard, folder = await work.step(transcribe, request.hearing)
-    try:
-        cutting = await asyncio.to_thread(_cut, request, folder)
-    except Refused:
-        work.publish(Result(is_refusal=True))
-        raise
-    result = await cut(cutting, work)
+    result = await cut(await work.normalize(_cut, request, folder), work)
     return replace(result, notes=(*heard.notes, *result.notes), gaps=heard.gaps)
 
 
 def _cut(request: TextCut, folder: Path) -> Cut:
-    (document,), source, edited = (
-        read_documents(folder / DOCUMENTS),
-        request.hearing.recordings[0],
-        request.edited,
-    )
+    (document,) = read_documents(folder / DOCUMENTS)
+    source = request.hearing.recordings[0]
+    edited = request.edited
     return cut_request(
         source if document.track is None else replace(source, track=document.track),
         document.transcript,
