@@ -1,6 +1,5 @@
 """The Voice cloning tab."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,18 +7,12 @@ from typing import Any
 
 from backend.errors import QuartetError, Refused
 from backend.features.speech.cast import FROM_THE_VIDEO, NEW_CLONE, Choices
-from backend.features.speech.chapters import chapters_of
 from backend.features.speech.dub import formats_for, video_to_dub
 from backend.features.speech.embedding import read_embedding
 from backend.features.speech.manuscript import read_manuscript
-from backend.features.speech.request import (
-    SpeechRequest,
-    check_size,
-    retaken,
-    speech_request,
-)
-from backend.features.speech.result import REPORT, SpokenLine, read_report, takes_so_far
-from backend.features.speech.script import NARRATOR, Line, Script, fold, parse_script, read_script, turns
+from backend.features.speech.request import SpeechRequest, check_size, retaken, speech_request
+from backend.features.speech.result import REPORT, SpokenLine, read_report
+from backend.features.speech.script import NARRATOR, Script, fold, parse_script, read_script
 from backend.features.speech.voice import (
     STOCK_VOICES,
     UNSAVED_NAME,
@@ -35,7 +28,6 @@ from backend.media import pictures
 from backend.media.audiobook import Tags
 from backend.media.mix import FORMATS
 from backend.media.text_language import language_of
-from backend.media.transcript import join_lines
 from backend.models.registry import STOCK, families_for
 from backend.studio import Studio
 from ui.assets import EXAMPLES
@@ -44,13 +36,12 @@ from ui.page.tab import Aside, Control, Press, Reply, Tab, action
 from ui.page.templates import macros, media_kind
 from ui.page.transcription_form import TranscriptionForm
 from ui.page.voice_form import VoiceForm
-from ui.web.routes import result_url
+from ui.page.voice_lines import line_list, playlist
 
 _FORMATS = {name: name.upper() for name in FORMATS} | {"opus": "Opus", "m4b": "M4B", "zip": "MP3 chapters"}
 _STYLES = {
     name: choices for family in (STOCK, *families_for("clone")) for name, choices in family.controls.items()
 }
-_LINES_AT_ONCE = 200
 _EXAMPLES: dict[str, dict[str, Any]] = {
     "Announcement": {"script": "announcement.txt"},
     "Two-voice podcast": {
@@ -143,21 +134,12 @@ class VoiceTab(Tab[VoiceForm]):
         }
 
     def _lines(self, request: SpeechRequest | None) -> str:
-        """A long script shows a part at a time."""
         try:
-            parts = _parts_of(self._script.lines)
+            lines = self._script.lines
         except QuartetError:
             return ""
-        chosen = self.form.part if self.form.part in map(str, range(len(parts))) else "0"
-        shown = parts[int(chosen)][1]
-        rows = range(self._script.lines[shown[0]].row - 1, self._script.lines[shown[-1]].row)
-        before = sum(line.row <= rows.start for line in self._script.lines)
-        said = {line.key: line.said for line in request.lines} if request else {}
-        listed = [turn for turn in turns(self.form.script, plain=self.form.plain) if turn.rows.start in rows]
-        titles = {str(n): title for n, (title, _) in enumerate(parts)}
-        return str(
-            macros("lines").lines(listed, before, self._spoken(), said, self.form.retakes, titles, chosen)
-        )
+        recorded = zip(self.version.request.lines if self.version else (), self._report, strict=True)
+        return line_list(self.form, lines, request, list(recorded))
 
     def controls(self) -> dict[str, Control]:
         can = self.registry.clone().family
@@ -175,7 +157,9 @@ class VoiceTab(Tab[VoiceForm]):
 
     def result(self) -> str:
         html, job, version = macros("lines"), self.project.job, self.version
-        preview = html.preview(job, self._playlist(job)) if job and job.result and job is not version else ""
+        preview = ""
+        if job and job.result and job is not version:
+            preview = html.preview(job, playlist(self.studio, job))
         return str(preview) + (str(html.recording(version, self._report, _FORMATS)) if version else "")
 
     @action
@@ -276,37 +260,6 @@ class VoiceTab(Tab[VoiceForm]):
         return (
             read_report(self.studio.file(self.version.id, REPORT, self.version.owner)) if self.version else []
         )
-
-    def _spoken(self) -> dict[tuple[str, str, int], SpokenLine]:
-        """The recording's lines, by what makes a line of the script the same one."""
-        lines: tuple[Line, ...] = self.version.request.lines if self.version else ()
-        return {
-            (line.speaker, line.key, line.retakes): said
-            for line, said in zip(lines, self._report, strict=True)
-        }
-
-    def _playlist(self, job: Job) -> list[dict[str, Any]]:
-        if not (job.result and job.request):
-            return []
-        takes = takes_so_far(job.request, job.result, lambda name: self.studio.file(job.id, name, job.owner))
-        return [
-            {
-                "url": result_url(job, name),
-                "pause": passage[0].pause,
-                "speaker": passage[0].speaker,
-                "text": join_lines(line.text for line in passage),
-            }
-            for passage, name in takes[:_LINES_AT_ONCE]
-        ]
-
-
-def _parts_of(lines: Sequence[Line]) -> list[tuple[str, range]]:
-    """Each one's title and lines: the whole, or chapters, or pieces of a long one."""
-    parts = []
-    for title, own in chapters_of(lines) if len(lines) > _LINES_AT_ONCE else [("", range(len(lines)))]:
-        pieces = [own[at : at + _LINES_AT_ONCE] for at in range(0, len(own), _LINES_AT_ONCE)]
-        parts += [(title + f" ({n})" * (len(pieces) > 1), piece) for n, piece in enumerate(pieces, 1)]
-    return parts
 
 
 @lru_cache(maxsize=32)
