@@ -65,8 +65,8 @@ def offers(registry: Registry, purpose: Purpose) -> list[Offer]:
     ]
 
 
-def offer_named(registry: Registry, purpose: Purpose, name: str, is_host: bool) -> Offer:
-    found = next((offer for offer in offers(registry, purpose) if offer.model.name == name), None)
+def offer_named(offered: list[Offer], name: str, is_host: bool) -> Offer:
+    found = next((offer for offer in offered if offer.model.name == name), None)
     if not found:
         raise Refused(f"This studio does not offer {name[:100]}; pick another under Model.")
     if not found.is_open_to(is_host):

@@ -103,11 +103,7 @@ class Tab(Generic[F]):
     def picked(self) -> Offer | Refused | None:
         try:
             name = self.form.model
-            return (
-                offer_named(self.studio.registry, self.purpose, name, self.is_host)
-                if name and self.purpose
-                else None
-            )
+            return offer_named(self.offers, name, self.is_host) if name and self.purpose else None
         except Refused as refusal:
             return refusal
 
@@ -234,7 +230,7 @@ class Tab(Generic[F]):
     def _hosts_own(self, name: str) -> Offer:
         if not (self.is_host and self.purpose):
             raise Refused("Only the host can download or remove a model.")
-        return offer_named(self.studio.registry, self.purpose, name, is_host=True)
+        return offer_named(offers(self.studio.registry, self.purpose), name, is_host=True)
 
     def _models_changed(self) -> Reply:
         self.studio.changes.tell_everyone(Change("voices"))  # at which each page draws its parts again

@@ -30,7 +30,7 @@ def test_a_private_studio_offers_what_can_run_and_a_public_one_what_its_host_say
 
 def test_an_offer_tells_its_size_licence_and_fit():
     small, large = (
-        offer_named(Registry(Settings(), True, gib), "image", KLEIN, is_host=True) for gib in (14, 44)
+        offer_named(offers(Registry(Settings(), True, gib), "image"), KLEIN, is_host=True) for gib in (14, 44)
     )
 
     assert (large.model.download_gb, large.licence, large.is_downloaded, large.fit) == (
@@ -45,7 +45,7 @@ def test_an_offer_tells_its_size_licence_and_fit():
 def test_a_visitor_starts_no_download_and_names_nothing_else():
     for name, cause in ((KLEIN, "The host has not downloaded"), ("/etc", "does not offer")):
         with pytest.raises(Refused, match=cause):
-            offer_named(Registry(Settings(), has_vllm=True), "image", name, is_host=False)
+            offer_named(offers(Registry(Settings(), has_vllm=True), "image"), name, is_host=False)
 
 
 def test_only_the_host_removes_a_model_and_no_other_goes_with_it(studio, tmp_path, monkeypatch):
