@@ -13,9 +13,8 @@ from backend.media import pictures
 from backend.media.pictures import Size
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
-Stroke = tuple[
-    float, ...
-]  # a radius, then x and y of each point: as shares of the width, and y of the height
+# A radius, then x and y of each point: as shares of the width, and y of the height.
+Stroke = tuple[float, ...]
 
 
 def read(path: Path, size: Size) -> Image.Image:

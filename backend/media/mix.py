@@ -118,10 +118,8 @@ def _join(parts: Sequence[Path | float], rate: int, target: Path) -> float:
             line[: len(under)] += under
             output.seek(2 * start)
             output.write(line.clip(-32768, 32767).astype("<i2").tobytes())
-            energy, now, end = (
-                energy + np.square(line, dtype=float).sum(),
-                now + len(line),
-                max(end, start + len(line)),
-            )
+            energy += np.square(line, dtype=float).sum()
+            now += len(line)
+            end = max(end, start + len(line))
         output.truncate(2 * (end := max(end, round(now))))
     return float(10 * np.log10(energy / max(end, 1) / 32768**2))

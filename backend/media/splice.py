@@ -41,10 +41,8 @@ async def write(
         stop.set()
     output: list[object] = [word for n in range(len(tracks)) for word in ("-map", f"{n + 1}:a")]
     if media.picture and has_picture:
-        fps, frames = (
-            Fraction(media.picture.fps).limit_denominator(1001),
-            timeline.frames(media.picture.fps) or [range(1)],
-        )
+        fps = Fraction(media.picture.fps).limit_denominator(1001)
+        frames = timeline.frames(media.picture.fps) or [range(1)]
         (scratch / "picture").write_text(
             f"fps={fps}:start_time=0,tpad=stop_mode=clone:stop=-1,trim=end_frame={frames[-1].stop},"
             f"select='{_among(frames)}',settb={1 / fps},setpts=N,{standard_picture(media)}"

@@ -42,13 +42,11 @@ def routes(studio: Studio) -> list[Route]:
 
 
 def _operations(studio: Studio) -> list[Operation]:
-    models, videos, files, job, image = (
-        Models(studio),
-        Videos(studio),
-        Files(studio),
-        jobs.Jobs(studio),
-        images.Images(studio),
-    )
+    models = Models(studio)
+    videos = Videos(studio)
+    files = Files(studio)
+    job = jobs.Jobs(studio)
+    image = images.Images(studio)
     transcribe, translate = (Transcriptions(studio, translate).answer for translate in (False, True))
     video = fields(prompt="string", model="string", size="string", seconds="string", input_reference="string")
     login = fields(username="string", password="string", key="string")

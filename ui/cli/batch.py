@@ -68,13 +68,11 @@ class _Lines:
     def __init__(
         self, run: Run, connection: Connection, folder: BatchFolder, progress: Progress, total: int
     ) -> None:
-        self._run, self._connection, self._folder, self._progress, self._total = (
-            run,
-            connection,
-            folder,
-            progress,
-            total,
-        )
+        self._run = run
+        self._connection = connection
+        self._folder = folder
+        self._progress = progress
+        self._total = total
         self.counts = Counter({"done before": total - len(folder.to_do), "done": 0})
         self._bar = progress.add_task("", total=total, completed=self.counts.total())
         self._open: dict[str, tuple[str, ExitStack]] = {}  # by key: each job's id, and its hold on the job

@@ -69,10 +69,8 @@ def clip(
     """Make a narrated, captioned clip from photos or footage and a script."""
     with run.input(script):
         first, *also = (ratio or "").split(",")
-        format = {name: context.params.get(name) for name in Format.model_fields} | {
-            "ratio": first,
-            "also": also,
-        }
+        format = {name: context.params.get(name) for name in Format.model_fields}
+        format.update(ratio=first, also=also)
         shots: list[dict[str, Any]] = [
             {"image": photo, "fit": fit} for photo in _photos(image or [], more or [])
         ]
@@ -84,23 +82,14 @@ def clip(
             raise Refused(f"The result is a {suffix} file; give -o a name that ends in {suffix}.")
         if run.skips(out):
             return
-        look = {
-            "logo": logo,
-            "font": font,
-            "colour": colour,
-            "accent": accent,
-            "background": background,
-            "highlight": highlight,
-        }
-        fields = {"script": words, "shots": shots, "adjust": _adjustments(shot or []), "preview": preview}
-        with run.job(
-            "clip", format | look | fields | {"brand": brand, "voice": voice, "music": music}
-        ) as job:
+        fields = _look(logo, font, colour, accent, background, highlight)
+        fields |= {"script": words, "shots": shots, "adjust": _adjustments(shot or []), "preview": preview}
+        fields |= {"brand": brand, "voice": voice, "music": music}
+        with run.job("clip", format | fields) as job:
             for name in job.results.named():  # it may have failed only at the captions
                 ending = ENDING.search(name)
-                job.save(
-                    name, path := out if not ending or ending[0] == ".mp4" else out.with_suffix(ending[0])
-                )
+                path = out if not ending or ending[0] == ".mp4" else out.with_suffix(ending[0])
+                job.save(name, path)
                 run.say(path)
             job.check()
 
@@ -119,16 +108,17 @@ def brand(
     music: Music = None,
 ) -> None:
     """Save a brand, for clips and burned-in captions."""
-    look = {
-        "logo": logo,
-        "font": font,
-        "colour": colour,
-        "accent": accent,
-        "background": background,
-        "highlight": highlight,
-    }
+    look = _look(logo, font, colour, accent, background, highlight)
     with run.input(name), run.job("brand", look | {"name": name, "voice": voice, "music": music}) as job:
         job.check()
+
+
+def _look(
+    logo: Logo, font: Font, colour: Text, accent: Text, background: Text, highlight: Highlight
+) -> dict[str, Any]:
+    return dict(
+        logo=logo, font=font, colour=colour, accent=accent, background=background, highlight=highlight
+    )
 
 
 def _photos(flagged: list[Path], others: list[Path]) -> list[Path]:

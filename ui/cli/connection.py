@@ -83,9 +83,8 @@ class OwnStudio:
             try:
                 yield first_status(studio, job)
             except BaseException:
-                studio.cancel(
-                    job.id, LOCAL
-                )  # closing the studio does the rest, without waiting for its model
+                # Closing the studio does the rest, without waiting for its model.
+                studio.cancel(job.id, LOCAL)
                 raise
             if not order.project:
                 studio.delete(job.id, LOCAL)

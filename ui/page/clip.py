@@ -101,10 +101,8 @@ class Clip:
         shape = {name.removeprefix("clip_"): value for name, value in form if name.startswith("clip_")}
         shape["also"] = [ratio for ratio, is_wanted in form.also.items() if is_wanted]
         tune = project.file(form.music) if form.music else None
-        voice, lexicon = (
-            self._choices().voice(registry, self._pick()),
-            self.tab.studio.voices(project.owner).lexicon(),
-        )
+        voice = self._choices().voice(registry, self._pick())
+        lexicon = self.tab.studio.voices(project.owner).lexicon()
         return clip_request(registry, self._panels(), voice, Format.read(shape), tune, lexicon, self.look())
 
     def look(self) -> Look:

@@ -141,10 +141,8 @@ class DraftRoutes:
         return FileResponse(self._tab(call).project.file(call.path_params["name"]), headers=_UNCHANGING)
 
     def preview(self, call: Request) -> Response:
-        path, asked = (
-            self._tab(call).project.file(call.path_params["name"]),
-            _read(_Preview, {**call.query_params}),
-        )
+        path = self._tab(call).project.file(call.path_params["name"])
+        asked = _read(_Preview, {**call.query_params})
         shape = (asked.width, asked.height) if min(asked.width, asked.height) > 0 else None
         jpeg = thumbnails.preview(path, shape, asked.fit, "clip" in call.query_params, int(asked.side))
         return Response(jpeg, headers=_UNCHANGING, media_type="image/jpeg")

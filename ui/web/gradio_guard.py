@@ -44,11 +44,9 @@ class GradioGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if "quartet.owner" not in scope or not scope["path"].startswith(PREFIX):
             return await self._app(scope, receive, send)
-        request, route, owner = (
-            Request(scope, receive),
-            scope["path"].removeprefix(PREFIX),
-            scope["quartet.owner"],
-        )
+        request = Request(scope, receive)
+        route = scope["path"].removeprefix(PREFIX)
+        owner = scope["quartet.owner"]
         if route == "upload":
             with self._uploads.arriving():
                 return await self._app(

@@ -23,9 +23,8 @@ class Visitors:
     def __init__(self, secret: bytes, login: tuple[str, str] | None, public: bool) -> None:
         self.login = login
         self.are_told_apart = public or login is not None
-        self.command_key = (
-            secrets.token_urlsafe()
-        )  # of the host's commands, which may name any file and model
+        # Of the host's commands, which may name any file and model.
+        self.command_key = secrets.token_urlsafe()
         self._signer = Signer(secret, salt="visitor", digest_method=hashlib.sha256)
         # A new password ends every admission, but a visitor who gives it is who they were before.
         self._admission = hmac.new(secret, repr(login).encode(), "sha256").hexdigest()[:16]

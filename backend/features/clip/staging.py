@@ -54,10 +54,8 @@ def layers_of(clip: NarratedClip, index: int, size: Size, cues: Sequence[Segment
     texts: dict[ass.Place, str] = {"title": clip.format.title * (index == 0), "text": shot.panel.text}
     background = "#000000"
     if shot.shows == "end card":
-        texts, background = (
-            {"below logo" if look.logo else "card": shot.panel.text},
-            scene.background_for(look.logo, look),
-        )
+        texts = {"below logo" if look.logo else "card": shot.panel.text}
+        background = scene.background_for(look.logo, look)
     elif shot.shows == "logo":  # which nothing may cover
         texts = {"text": "\n".join(filter(None, texts.values()))}
     written = [(place, text) for place, text in texts.items() if text.strip()]

@@ -63,10 +63,8 @@ class _Cast(Spec):
 
     def voices(self, caller: Caller, clone: Voice | None = None) -> tuple[Voice | None, dict[str, Voice]]:
         """The voice for text without a name, and the named speakers'."""
-        mains, cast = (
-            [clone] if clone else [],
-            {speaker: caller.voice(name) for speaker, name in self.cast.items()},
-        )
+        mains = [clone] if clone else []
+        cast = {speaker: caller.voice(name) for speaker, name in self.cast.items()}
         for choice in filter(None, [self.voice] if isinstance(self.voice, str) else self.voice):
             speaker, is_cast, name = choice.partition("=")
             if is_cast and not caller.library.has(choice):

@@ -39,11 +39,9 @@ class Findings(BaseModel):
 
 async def inspect(request: Inspection, work: Work) -> Result:
     """A few seconds at a time, since a cloned voice may be one of several."""
-    model, findings, decoder = (
-        work.registry.watermark(),
-        Findings(),
-        Decoder(request.recording, work.settings, RATE),
-    )
+    model = work.registry.watermark()
+    findings = Findings()
+    decoder = Decoder(request.recording, work.settings, RATE)
 
     async def judge(window: tuple[float, Samples]) -> tuple[float, float, float]:
         start, samples = window

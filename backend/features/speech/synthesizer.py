@@ -75,10 +75,8 @@ class Synthesizer:
     async def record(self, passage: Passage, attempt: int = 1) -> Take:
         """A model's failure is this take's flaw, so that it costs no other line."""
         model, key = self._voices[passage[0].speaker].model, self._key(passage, attempt)
-        sound, file = (
-            self._work.kept_at(model, (key, "wav")),
-            self._folder / take_name(self._numbers[passage], key),
-        )
+        sound = self._work.kept_at(model, (key, "wav"))
+        file = self._folder / take_name(self._numbers[passage], key)
         try:
             kept = await self._work.keep(model, key, lambda: self._make(model, passage, int(key[:8], 16)))
             if not sound.exists():

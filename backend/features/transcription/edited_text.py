@@ -65,9 +65,9 @@ def struck_in(rows: Sequence[Row], transcript: Transcript, name: str) -> set[int
     kept = {places[n] for n in _fewest_cuts(typed, heard)}
     struck, is_struck = set(), False
     for place, word in enumerate(words):
-        if is_struck := (
-            place not in kept if word.bare else is_struck
-        ):  # a lone dash goes with the word before
+        if word.bare:  # a lone dash goes with the word before
+            is_struck = place not in kept
+        if is_struck:
             struck.add(place)
     return struck
 

@@ -50,11 +50,9 @@ async def _transcribe_one(request: Transcription, number: int, exporter: Exporte
     if len(recording.media.tracks) > 1:
         async with work.cpu_turn("sound"):
             recording, notes = await asyncio.to_thread(with_speech, recording, bool(request.speakers))
-    name, decoder, recognition = (
-        recording.path.name,
-        Decoder(recording, work.settings),
-        Recognition(request, work),
-    )
+    name = recording.path.name
+    decoder = Decoder(recording, work.settings)
+    recognition = Recognition(request, work)
     count = int(request.speakers) if request.speakers.isdecimal() else None
     speakers = Speakers(count, request.known, work) if request.speakers else None
     which = f"{name} ({number + 1} of {len(request.recordings)}): " * (len(request.recordings) > 1)

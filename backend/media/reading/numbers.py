@@ -304,8 +304,6 @@ def _ratio(found: re.Match[str]) -> str:
 
 @_rule(rf"{_NUMBER}|\d++")
 def _any(found: re.Match[str]) -> str:
-    before, after = (
-        found.string[found.start() - 1 : found.start()],
-        found.string[found.end() : found.end() + 1],
-    )
+    before = found.string[found.start() - 1 : found.start()]
+    after = found.string[found.end() : found.end() + 1]
     return " " * before.isalpha() + cardinal(found[0]) + " " * after.isalpha()

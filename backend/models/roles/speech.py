@@ -96,9 +96,7 @@ class EncoderClient:
 class SpeechFamily(Family):
     rate: int  # samples a second
     client: type[SpeechClient] = SpeechClient
-    controls: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # those of Style, with their choices
+    controls: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Style's, with their choices
     aliases: Mapping[str, str] = field(default_factory=dict)  # our word for each of its own
     token_seconds: float = 0  # it counts a limit in these
     reads_token_ids: bool = False

@@ -86,10 +86,8 @@ def _norm(spec: Any, weights: Weights, name: str) -> None:
 
 def _configure(target: Any, config: dict[str, Any], tokens: list[str]) -> None:
     layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
-    target.suppress_ids, target.suppress_ids_begin = (
-        config.get("suppress_tokens"),
-        config.get("begin_suppress_tokens"),
-    )
+    target.suppress_ids = config.get("suppress_tokens")
+    target.suppress_ids_begin = config.get("begin_suppress_tokens")
     target.alignment_heads = config.get("alignment_heads") or list(
         product(range(layers // 2, layers), range(heads))
     )
@@ -101,10 +99,8 @@ def _tokenizer(source: Path) -> Any:
         return Tokenizer.from_file(str(source / "tokenizer.json"))
     # Many fine-tunes ship only the slow tokenizer's files.
     tokenizer = Tokenizer(models.BPE.from_file(str(source / "vocab.json"), str(source / "merges.txt")))
-    tokenizer.pre_tokenizer, tokenizer.decoder = (
-        pre_tokenizers.ByteLevel(add_prefix_space=False),
-        decoders.ByteLevel(),
-    )
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
     added = _json(source / "added_tokens.json")
     tokenizer.add_special_tokens(
         [
