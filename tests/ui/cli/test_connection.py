@@ -38,7 +38,7 @@ def test_a_command_queues_on_the_live_server_as_its_host_and_leaves_nothing(quar
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_its_job_ends_with_it(app, tmp_path, stop):
+def test_its_job_ends_with_it(app, tmp_path, stop, request):
     def jobs():
         return set(app.data_dir.glob("visitors/local/jobs/*"))
 
@@ -47,6 +47,7 @@ def test_its_job_ends_with_it(app, tmp_path, stop):
     process = start(
         APP, ["speak", "One more line. " * 900, "-o", "a.wav"], environment(app.data_dir), tmp_path, log, log
     )
+    request.addfinalizer(process.kill)  # or a failure here would keep the shared app busy
     eventually(lambda: "Spoken" in log.read_text() or "Speaking" in log.read_text())
     assert jobs() != before
 
