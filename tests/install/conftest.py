@@ -1,5 +1,6 @@
 """Installs made afresh, outside the checkout. They take their packages from uv's cache."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ UV = Path(sys.executable).with_name("uv")
 def check(*words, **options):
     done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
+    os.sync()  # or a server's own writes would wait behind gigabytes of packages
     return done.stdout
 
 

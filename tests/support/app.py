@@ -1,6 +1,7 @@
 """Runs the real app as a user does: in a process of its own."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -63,7 +64,7 @@ def serving(data_dir, *flags, command=APP, port=None, cwd=None, **variables):
     port = port or free_port()
     log = data_dir.with_suffix(".log")
     log.write_text("")
-    env = environment(data_dir, **variables)
+    env = environment(data_dir, PYTHONFAULTHANDLER="1", **variables)
     process = start(command, ["--port", port, *flags], env, cwd or data_dir.parent, log, log)
     try:
         app = App(f"http://127.0.0.1:{port}", data_dir, process, log)
@@ -73,5 +74,9 @@ def serving(data_dir, *flags, command=APP, port=None, cwd=None, **variables):
         process.terminate()
         try:
             process.wait(30)
+        except subprocess.TimeoutExpired:
+            os.kill(process.pid, signal.SIGABRT)  # so that each of its threads says where it is
+            process.wait(120)
+            raise AssertionError(f"It did not stop.\n{log.read_text()}") from None
         finally:
             process.kill()

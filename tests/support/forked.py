@@ -1,5 +1,6 @@
 """Starts the command in a process of its own without paying for its imports: Gradio's alone take seconds."""
 
+import faulthandler
 import multiprocessing
 import os
 import subprocess
@@ -44,5 +45,6 @@ def _become(main, words, env, cwd, stdout, stderr):
     for number, path in ((1, stdout), (2, stderr)):
         with path.open("a") as file:
             os.dup2(file.fileno(), number)
+    faulthandler.enable()
     sys.argv[1:] = words
     main()
