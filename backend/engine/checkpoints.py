@@ -47,8 +47,10 @@ def downloaded() -> Iterator[str]:
     """The repositories in the hub's cache that have their weights."""
     with suppress(CacheNotFound):
         for repository in sorted(scan_cache_dir().repos, key=lambda repository: repository.repo_id):
-            revision = repository.refs.get("main") if repository.repo_type == "model" else None
-            if revision and any(file.file_name.endswith((".safetensors", ".bin")) for file in revision.files):
+            files = (file.file_name for revision in repository.revisions for file in revision.files)
+            if repository.repo_type == "model" and any(
+                name.endswith((".safetensors", ".bin")) for name in files
+            ):
                 yield repository.repo_id
 
 

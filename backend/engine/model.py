@@ -34,6 +34,7 @@ class Family:
     default: str = ""  # its usual checkpoint
     others: tuple[str, ...] = ()  # its makers' other checkpoints, which the page offers too
     licence: str = ""  # of those and the usual one
+    commits: tuple[tuple[str, str], ...] = ()  # by a checkpoint's name; any other follows its main branch
     download_gb: tuple[tuple[str, float], ...] = ()  # by a pattern in a checkpoint's name
     marks: tuple[tuple[str, str], ...] = ()  # a file of its checkpoints, and a pattern found in it
     names: str | None = None  # a pattern found in their names

@@ -30,9 +30,8 @@ def source(model: Model, **options: Any) -> Path:
         return wheels.files_of(model, is_offline=options.get("local_files_only", False))
 
     def download(patterns: tuple[str, ...]) -> Path:
-        return Path(
-            str(snapshot_download(model.repo or model.name, allow_patterns=list(patterns), **options))
-        )
+        name, commit = model.repo or model.name, dict(model.family.commits).get(model.name)
+        return Path(str(snapshot_download(name, revision=commit, allow_patterns=list(patterns), **options)))
 
     snapshot = download(model.files or model.family.files)
     if model.family.legacy_files and not any(snapshot.glob("*.safetensors")):

@@ -186,7 +186,7 @@ class Registry:
         for name in checkpoints.downloaded():
             if self.settings.of(role).offered and name not in self.offered(role):
                 continue
-            family = checkpoints.matching(checkpoints.on_disk(name, FAMILIES), FAMILIES)
+            family, _ = _recognize(name, likely=[], asks_hub=False)
             if family and role in family.roles:
                 model = self.model(role, name)
                 if not (model.url or model.obstacle):  # a server at a URL has one model

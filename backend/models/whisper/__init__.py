@@ -12,6 +12,12 @@ ON_VLLM = TranscriberFamily(
         f"openai/whisper-{size}" for size in ("tiny", "base", "small", "large-v3-turbo", "large-v3")
     ),
     licence="MIT",
+    # The manual's figures and the tests' bounds are of these weights.
+    commits=(
+        ("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"),
+        ("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"),
+        ("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d"),
+    ),
     download_gb=(("tiny", 0.15), ("base", 0.29), ("small", 1), ("turbo", 1.6), ("medium|large", 3.1)),
     marks=(("config.json", r'WhisperForConditionalGeneration|"model_type":\s*"whisper"'),),
     names="whisper",

@@ -16,7 +16,7 @@ from tests.support.app import eventually, free_port
 from tests.support.scripted import ended, now, run, submit
 
 WEIGHTS = bytes(24_000_000)
-COMMIT, DIGEST = "c" * 40, hashlib.sha1(WEIGHTS).hexdigest()
+COMMIT, PIN, DIGEST = "c" * 40, "d" * 40, hashlib.sha1(WEIGHTS).hexdigest()
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -38,7 +38,9 @@ class Hub(BaseHTTPRequestHandler):
                 json.dumps({"id": "ours/slow", "sha": COMMIT, "siblings": [{"rfilename": "w.bin"}]}).encode(),
             )
         else:
-            self.answer(200, WEIGHTS, {"X-Repo-Commit": COMMIT, "ETag": f'"{DIGEST}"'})
+            self.answer(
+                200, WEIGHTS, {"X-Repo-Commit": PIN if PIN in self.path else COMMIT, "ETag": f'"{DIGEST}"'}
+            )
 
     do_HEAD = do_GET
 
@@ -87,6 +89,14 @@ def test_jobs_share_a_download_see_its_progress_and_hold_no_turn(hub, studio, mo
     assert ended(studio, theirs).state is State.DONE
     assert hub.downloads == 1
     assert studio.is_downloaded(slow)
+
+
+def test_a_pinned_checkpoint_is_fetched_at_its_commit_wherever_main_is(hub, studio, model, tmp_path):
+    hub.go.set()
+    pinned = replace(model, name="ours/slow", family=replace(model.family, commits=(("ours/slow", PIN),)))
+    assert run(studio, pinned, "a").state is State.DONE
+    assert [path.name for path in tmp_path.glob("hub/*/snapshots/*")] == [PIN]
+    assert studio.is_downloaded(pinned)
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,13 @@ def test_a_downloaded_model_can_be_named_for_its_own_job_alone(on_gpu, tmp_path,
 
     download("ada--ears", "config.json", "model.safetensors")
     download("ada--unfinished", "config.json")
+    download("openai--whisper-small", "model.safetensors")
+    (tmp_path / "hub/models--openai--whisper-small/refs/main").unlink()  # as a pinned commit leaves it
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(checkpoints, "scan_cache_dir", partial(scan_cache_dir, tmp_path / "hub"))
 
     assert pick_model(on_gpu, "text", "ada/ears") == "ada/ears"
+    assert pick_model(on_gpu, "text", "openai/whisper-small") == "openai/whisper-small"
     assert pick_model(on_gpu, "text", "gpt-4o-transcribe") is None
     for job, name in [("image", "ada/ears"), ("text", "ada/unfinished"), ("text", str(tmp_path))]:
         with pytest.raises(NotFound, match="not on this server"):
