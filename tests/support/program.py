@@ -16,7 +16,7 @@ from backend.features.speech.library import Library
 from tests.support.app import TLS, eventually
 
 LOGIN = ("ada", "lovelace")
-WORDS = "The harbour was quiet that morning."
+WORDS = "The harbour was empty that morning."  # no word has a near twin, as "quiet" has in "quite"
 EMBEDDING = [round(number / 200, 3) for number in range(192)]
 TINY = {"size": "64x48", "num_inference_steps": 1}
 

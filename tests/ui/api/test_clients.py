@@ -133,7 +133,7 @@ def test_a_streamed_transcript_adds_up_to_its_end(ada, clip):
 
     for event in deltas:
         audio.TranscriptionTextDeltaEvent.model_validate(event.to_dict(), strict=True)
-    assert "".join(event.delta for event in deltas) == last.text and last.text.endswith("quiet that morning.")
+    assert "".join(event.delta for event in deltas) == last.text and last.text.endswith("empty that morning.")
 
 
 def test_the_javascript_client(ada, clip):
@@ -171,7 +171,7 @@ def test_mcp_tools_chain_by_their_results_and_keep_to_their_owner(ada, bob):
         "cancel_job",
         "list_names",
     }
-    assert "quiet that morning" in use(ada, "transcribe", files=[sound]).structured_content["results"]["text"]
+    assert "empty that morning" in use(ada, "transcribe", files=[sound]).structured_content["results"]["text"]
     assert [part.type for part in use(ada, "image", prompt="A fox", size="64x48").content] == [
         "text",
         "image",

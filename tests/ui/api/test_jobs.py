@@ -37,7 +37,7 @@ def test_a_list_goes_on_past_a_bad_prompt(ada, clip):
 
     assert ada.ended(spoken)["results"]["files"][0]["name"] == "speech.wav"
     assert refused["error"]["message"].startswith("Line 2, for Piper (en_US-john-medium): prompt_token_ids")
-    assert "quiet that morning" in ada.ended(heard)["results"]["text"]
+    assert "empty that morning" in ada.ended(heard)["results"]["text"]
 
 
 def test_a_list_with_nothing_good_is_refused_line_by_line(ada):

@@ -20,7 +20,7 @@ def test_files_go_there_and_results_come_back_and_nothing_stays(quartet, ada, cl
     assert [said[f"Line {number}"]["status"] for number in range(1, 8)] == ["done"] * 6 + [
         "refused"
     ]  # past its 4 at once
-    assert "quiet that morning" in (tmp_path / said["Line 1"]["files"][0]).read_text()
+    assert "empty that morning" in (tmp_path / said["Line 1"]["files"][0]).read_text()
     assert said["Line 1"]["files"][0].endswith("it's é.txt")
     assert not (jobs_on_disk(ada) or ada.http.get("/v1/files").json()["data"] or (tmp_path / "data").exists())
 

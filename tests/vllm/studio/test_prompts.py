@@ -157,7 +157,7 @@ def test_whisper_takes_a_pair_with_a_text_or_token_hint(run, say, vllm_studio):
             run(with_audio(clip, prompt="<|startoftranscript|><|en|>")),
         ]
 
-    assert all("quiet that morning" in job.result.text for job in jobs)
+    assert all("empty that morning" in job.result.text for job in jobs)
     assert [(body.get("prompt"), body["language"]) for body in sent] == [("Harbour", "en")] * 2 + [
         (None, "en")
     ]

@@ -9,6 +9,7 @@ from backend.media import ffmpeg
 from backend.media.audio import SPEECH_RATE, decode
 from backend.media.captions.reader import read_captions
 from backend.media.pauses import pieces, speech_spans
+from backend.media.spoken_words import spoken_words
 from backend.models.roles.transcription import WINDOW_SECONDS
 from benchmarks.recorded_speech import SOUNDS, plain_words
 from tests.support.transcription import TINY, made, outcome, picture, submit, transcribed, video
@@ -60,6 +61,11 @@ def test_a_spoken_thank_you_survives_the_silence_around_it(studio, human, tmp_pa
     assert plain_words(transcribed(studio, path, model=TINY).json["text"]) == ["thank", "you"]
 
 
+def in_digits(text):
+    """Whisper writes "54" or "fifty-four", as it pleases."""
+    return " ".join(word.sound for word in spoken_words(text))
+
+
 def test_unbroken_speech_keeps_each_sentence_once(studio, say):
     """A sentence is known by when it is spoken: on some processors Whisper hears "58" as "15, 8"."""
     path = say(" ".join(f"Here comes sentence number {number}," for number in range(21, 61)))
@@ -75,13 +81,13 @@ def test_unbroken_speech_keeps_each_sentence_once(studio, say):
     numbers = []
     for start, end in spans:
         said = " ".join(word["word"] for word in words if start <= (word["start"] + word["end"]) / 2 <= end)
-        assert re.fullmatch(r"here \w+ sentence number \d[\d,. ]*", said.lower())
-        numbers.append(tuple(re.findall(r"\d+", said)))
+        assert re.fullmatch(r"here \w+ sentence number( \d+)+", in_digits(said))
+        numbers.append(tuple(re.findall(r"\d+", in_digits(said))))
     assert len(spans) == len(set(numbers)) == 40
     assert sum(heard == (str(number),) for number, heard in enumerate(numbers, 21)) >= 38
     in_srt = " ".join(cue.text for cue in read_captions(done.files["said.srt"]))
     for text in done.files["said.txt"].read_text(), in_srt:
-        assert re.findall(r"\d+", text) == [part for number in numbers for part in number]
+        assert re.findall(r"\d+", in_digits(text)) == [part for number in numbers for part in number]
         assert text.lower().count("sentence") == text.lower().count("here") == 40
 
 
