@@ -37,8 +37,10 @@ class Header extends HTMLElement {
     connect();
   }
 
-  /** To the same tab, once Gradio has drawn its button. */
+  /** To the same tab, once Gradio has drawn its button. On a slow line, another may have been picked by then. */
   comeBack(tries = 50) {
+    // Safari gives a pressed button no focus.
+    if (find(document, "#tabs :focus, #tabs [role=tab][aria-selected=true]:not(:first-of-type)")) return;
     const button = remembered.tab && document.getElementById(remembered.tab);
     if (button) button.click();
     else if (remembered.tab && tries) setTimeout(() => this.comeBack(tries - 1), 50);
