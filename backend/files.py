@@ -9,6 +9,8 @@ from pathlib import Path
 
 from backend.errors import Refused
 
+UNFINISHED = ".quartet-unfinished-"  # how a file's name begins until it is whole
+
 
 def link(source: Path, target: Path) -> Path:
     """A second name for a file, so that a recording of gigabytes is stored once."""
@@ -23,7 +25,7 @@ def link(source: Path, target: Path) -> Path:
 def write_atomically(path: Path, data: bytes) -> None:
     """A crash or a full disk leaves the old file or the new one, never half of one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=UNFINISHED, delete=False) as draft:
         try:
             draft.write(data)
             draft.flush()

@@ -1,15 +1,17 @@
 """The folder that holds all that users store. One process has it at a time."""
 
+import os
 import re
 import secrets
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from backend.errors import InUse, Refused
-from backend.files import write_atomically
+from backend.files import UNFINISHED, write_atomically
 from backend.jobs.job import Job
 from backend.jobs.job_folder import JobFolder
 
@@ -46,9 +48,7 @@ class DataFolder:
         self._address.unlink(missing_ok=True)
         if self.free_bytes() < RESERVE_BYTES:
             self.release_reserve()
-        # What a kill left: uploads on their way in, and clips that vLLM had not handed over.
-        for folder in (self.scratch, root / "vllm"):
-            shutil.rmtree(folder, ignore_errors=True)
+        self._clear_leftovers()
 
     def temporary_folder(self) -> tempfile.TemporaryDirectory[str]:
         self.scratch.mkdir(exist_ok=True)
@@ -93,7 +93,20 @@ class DataFolder:
 
     def release(self) -> None:
         self._address.unlink(missing_ok=True)
+        shutil.rmtree(self.scratch, ignore_errors=True)
         self._lock.release()
+
+    def _clear_leftovers(self) -> None:
+        """Of a kill: half-written files, uploads on their way in, and clips that vLLM had not handed over."""
+        if self.scratch.exists():  # a clean stop removes it, and so spares the next start this walk
+            for parent, _, names in os.walk(self.root):
+                for name in names:
+                    if name.startswith(UNFINISHED):
+                        Path(parent, name).unlink()
+        for folder in (self.scratch, self.root / "vllm"):
+            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # a full disk
+            self.scratch.mkdir()
 
     def _who_has_it(self) -> str:
         if server := announced(self.root):

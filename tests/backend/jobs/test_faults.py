@@ -3,16 +3,19 @@
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
 from backend.errors import Busy, Refused
+from backend.jobs.data_folder import DataFolder
 from backend.jobs.job import State
 from backend.settings import Settings
 from backend.studio import Studio
 from tests.support import scripted
-from tests.support.app import eventually
+from tests.support.app import ROOT, eventually
 from tests.support.scripted import Scripted, calls, ended, now, release, run, submit
 
 
@@ -104,3 +107,20 @@ def test_jobs_are_listed_from_either_end_and_from_any_job(studio, model):
     assert [job.id for job in studio.jobs("ann", limit=2, oldest_first=True)] == ids[:2]
     assert [job.id for job in studio.jobs("ann", after=ids[2], oldest_first=True)] == ids[3:]
     assert [job.id for job in studio.jobs("ann", after=ids[2])] == ids[1::-1]
+
+
+def test_a_file_that_a_kill_left_half_written_goes_at_the_next_start(tmp_path):
+    (home := tmp_path / "visitors" / "ann").mkdir(parents=True)
+    (home / ".her own").write_text("kept")
+    killed_while_writing = (
+        "import os, pathlib, sys; from backend.files import write_atomically; "
+        "from backend.jobs.data_folder import DataFolder; data = DataFolder(pathlib.Path(sys.argv[1])); "
+        "os.fsync = lambda _: os.kill(os.getpid(), 9); "
+        "write_atomically(data.visitor('ann') / 'draft', b'half')"
+    )
+    subprocess.run([sys.executable, "-c", killed_while_writing, tmp_path], cwd=ROOT)
+    assert len(list(home.iterdir())) == 2
+
+    DataFolder(tmp_path).release()
+
+    assert [path.name for path in home.iterdir()] == [".her own"]
