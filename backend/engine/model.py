@@ -126,5 +126,9 @@ class Model(Generic[F]):
             raise Refused(self.obstacle)
         return self
 
+    def __hash__(self) -> int:
+        """Not of its family's many fields: the queue hashes the model of every waiting turn."""
+        return hash(self.name)
+
     def __str__(self) -> str:
         return f"{self.family.label} ({self.name})"

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Events:
     def __init__(self, studio: Studio) -> None:
         self._studio, self._is_closed = studio, False
         self._wakers: set[Callable[[], object]] = set()
+        self._chips = lru_cache(1)(lambda loaded: macros("page").chips(studio, loaded))  # once for all pages
 
     async def stream(self, call: Request) -> Response:
         return StreamingResponse(
@@ -73,7 +74,7 @@ class Events:
             data = job_event(change.value)
         elif change.kind == "models":
             loaded = {Path(model.name).name.partition("==")[0]: now for model, now in change.value.items()}
-            data = {"html": macros("page").chips(self._studio, loaded.items())}
+            data = {"html": self._chips(tuple(loaded.items()))}
         return f"event: {change.kind}\ndata: {json.dumps(data | {'at': change.at})}\n\n"
 
 

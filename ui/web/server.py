@@ -1,5 +1,6 @@
 """Puts the page and the routes on a port, and keeps house until the app is stopped."""
 
+import gc
 import logging
 import time
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ UPLOAD_HOURS = 24  # how long a file that gradio_client has sent is kept
 def serve_page(studio: Studio, host: str, port: int, *, share: bool, login: tuple[str, str] | None) -> None:
     settings = studio.settings
     with serving(studio, host, port, share=share, login=login) as (address, link, uploads):
+        gc.freeze()  # or each full collection would go through all of Gradio, while every page waits
         print(f"Quartet is at {address}" + (f" and {link}" if link else ""), flush=True)
         if login or settings.public:
             print(
