@@ -22,19 +22,19 @@ class Recognition:
         self._languages = Languages(work, request.model, request.language)
         self._language = request.language  # of the latest speech; empty until the first piece has told
         self._detection: asyncio.Task[Heard] | None = None
-        self._numbers, self._has_begun = count(), asyncio.Event()
+        self._numbers, self._first_is_done = count(), asyncio.Event()
 
     async def hear(self, piece: Piece) -> list[Segment]:
         """One for each language in turn. Call it for the pieces in order; the calls may overlap."""
         number = next(self._numbers)
         # Somebody is waiting for the first text, and on a CPU a third piece would take its core.
         if number > 1 and self._request.model.pool == "host":
-            await self._has_begun.wait()
+            await self._first_is_done.wait()
         try:
             return await self._segments(piece)
         finally:
             if number == 0:
-                self._has_begun.set()
+                self._first_is_done.set()
 
     async def _segments(self, piece: Piece) -> list[Segment]:
         request = self._request
