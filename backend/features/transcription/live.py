@@ -55,7 +55,7 @@ async def transcribe_live(request: LiveTranscription, work: Work) -> Result:
         async with work.turn(request.model, TranscriptionClient) as recognizer:
             if spans:
                 heard = await recognizer.transcribe(
-                    samples, language=request.language, word_times=seconds > _LONGEST, quickly=True
+                    samples, language=request.language, word_times=seconds > _LONGEST
                 )
                 words = heard.words or spread_words(heard.text, 0, seconds)
     if loop := loop_in(words):

@@ -73,7 +73,6 @@ class TranscriptionClient:
         expected: str = "",
         translate: bool = False,
         word_times: bool = False,
-        quickly: bool = False,
         sampling: Mapping[str, float] | None = None,
     ) -> Heard:
         """Transcribes a clip. `hint` holds names to spell right, and `sampling` overrides ours.
@@ -87,7 +86,6 @@ class TranscriptionClient:
             "timestamp_granularities[]": "word" if word_times else "",
             # With verbose_json, vLLM drops text that has no closing timestamp.
             "response_format": "json",
-            "quickly": "yes" * quickly,
             "temperature": "0",
             "max_completion_tokens": str(getattr(self._server.model.family, "max_tokens", None) or ""),
             **{name: str(value) for name, value in (sampling or {}).items()},

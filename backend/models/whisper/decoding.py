@@ -19,7 +19,7 @@ _STEPS_A_TOKEN = 2  # Nobody says a token in less than this many steps of 20 ms.
 _MOST_ESCAPES = 3
 _WORTH_A_TRIAL = 0.1  # as a share of the likeliest language's chance
 _TRIAL_WEIGHT = 4  # of a text's mean log chance, against that of its language
-_GUESSES = 15  # tokens that are tried in one step
+_GUESSES = 7  # tokens that are tried in one step; more would mostly be lost to a wrong one
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,10 @@ class _Half(OnnxGraph):
 
 
 class Encoder(_Half):
-    """Takes a spectrogram of any length, and gives the keys and values that the decoder attends to."""
+    """Gives the keys and values that the decoder attends to.
+
+    It takes a spectrogram, each step's position in the window, and the steps to keep after the first layer.
+    """
 
     def build(self) -> bytes:
         state = "spectrogram"
@@ -108,20 +111,20 @@ class Encoder(_Half):
             kernel, bias = self._floats(f"{name}.weight"), self._floats(f"{name}.bias")
             convolved = self.node("Conv", state, kernel, bias, pads=(1, 1), strides=(stride,))
             state = self.node("Gelu", convolved, domain=MICROSOFT)
-        steps = self.node("Shape", state, start=2)
-        positions = self.node(
-            "Slice", self._floats("encoder.embed_positions.weight"), self.integers(0), steps
-        )
+        positions = self.node("Gather", self._floats("encoder.embed_positions.weight"), "positions")
         state = self.node("Add", self.node("Transpose", state, perm=(0, 2, 1)), positions)
         for number in range(self._config["encoder_layers"]):
             layer = f"encoder.layers.{number}"
             state = self._feed_forward(self._self_attention(state, layer), layer)
+            if number == 0:
+                state = self.node("Gather", state, "kept", axis=1)
         encoded = self._as_bytes(self._norm(state, "encoder.layer_norm"))
         for number in range(self._config["decoder_layers"]):
             for kind, order in (("k", (1, 2, 0)), ("v", (1, 0, 2))):
                 projected = self._linear(encoded, f"decoder.layers.{number}.encoder_attn.{kind}_proj")
                 self._by_head(projected, order, output=f"sound.{number}.{kind}")
-        return self.model(_of_floats("spectrogram"), _of_floats(*self._per_layer("sound")))
+        inputs = [*_of_floats("spectrogram"), *_of_integers("positions", "kept")]
+        return self.model(inputs, _of_floats(*self._per_layer("sound")))
 
 
 class Decoder(_Half):
@@ -141,9 +144,7 @@ class Decoder(_Half):
         head = "proj_out" if "proj_out.weight" in self._weights else "decoder.embed_tokens"
         logits = self._linear(self._as_bytes(self._norm(state, "decoder.layer_norm")), head)
         self.node("Squeeze", logits, self.integers(0), output="logits")
-        tokens = [
-            helper.make_tensor_value_info(name, TensorProto.INT64, None) for name in ("tokens", "positions")
-        ]
+        tokens = _of_integers("tokens", "positions")
         inputs = [*tokens, *_of_floats(*self._per_layer("sound"), *self._per_layer("past"))]
         return self.model(inputs, _of_floats("logits", "attention", *self._per_layer("now")))
 
@@ -166,6 +167,10 @@ class Decoder(_Half):
         shape = self.integers(1, -1, self._heads * _HEAD)
         joined = self.node("Reshape", self.node("Transpose", heads, perm=(1, 0, 2)), shape)
         return self.node("Add", state, self._linear(self._as_bytes(joined), f"{name}.out_proj")), scores
+
+
+def _of_integers(*names: str) -> list[Any]:
+    return [helper.make_tensor_value_info(name, TensorProto.INT64, None) for name in names]
 
 
 def _of_floats(*names: str) -> list[Any]:

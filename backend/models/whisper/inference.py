@@ -1,5 +1,6 @@
 """Whisper's steps: hear a clip, tell its language, and write or time its words."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from backend.models.whisper.network import Encoded, Network, Reader
 _HOP = 160  # samples to a spectrogram frame
 _STEP = 2 * _HOP  # samples to a step of the encoder's output
 _WINDOW = WINDOW_SECONDS * SPEECH_RATE
+_MARGIN = 25  # steps of silence that follow every clip
+_PADDING_STRIDE = 3
 _HINT_TOKENS = 200
 _TRIAL_TOKENS = 32
 _MULTILINGUAL_TOKENS = 51_865  # A checkpoint for English alone has one fewer.
@@ -57,13 +60,13 @@ class Reading:
         # The prompt's own tokens give a short text something to be compared with.
         opening = range(tokens.index(clip.tokenizer.sot), start - 1)
         rows = [*opening, *(place - 1 for place in places), places[-1]]
-        squeeze = max(1, clip.samples / _WINDOW)
+        step_seconds = max(1, clip.samples / _WINDOW) * _stride(clip.samples) * _STEP / SPEECH_RATE
         scores = np.stack([self.reader.attention[row][:, : clip.samples // _STEP] for row in rows])
         steps = timing.first_steps(timing.fit(scores)[len(opening) :])
         return timing.timed_words(
             clip.tokenizer,
             [tokens[place] for place in places],
-            begins=[step * squeeze * _STEP / SPEECH_RATE for step in steps],
+            begins=[step * step_seconds for step in steps],
             chances=[self.chances[place - start] for place in places],
         )
 
@@ -73,6 +76,7 @@ class Whisper:
 
     def __init__(self, folder: Path, cores: int, workers: int) -> None:
         self._network = Network(folder, cores, workers)
+        self.turn = self._network.turn
         self._is_multilingual = self._network.config["vocab_size"] >= _MULTILINGUAL_TOKENS
         self._vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._vocabulary.encode_special_tokens = True  # in a user's text they are only text
@@ -84,15 +88,14 @@ class Whisper:
             suppressed=list(english.non_speech_tokens),
             blank=english.encode(" ")[0],
         )
-        self._last: tuple[tuple[bytes, int], Encoded] | None = None
+        self._last: tuple[tuple[bytes, bool], Encoded] | None = None
 
-    def hear(self, samples: Samples, language: str | None, task: str, quickly: bool = False) -> Clip:
-        """Encodes a clip. `quickly` pads a short one to half the window: half the work, a few more errors."""
+    def hear(self, samples: Samples, language: str | None, task: str) -> Clip:
         if len(samples) > SQUEEZED_SECONDS * SPEECH_RATE:
             raise ValueError(f"it hears {SQUEEZED_SECONDS} s at a time")
         if not self._is_multilingual and language not in (None, "en"):
             raise ValueError("it knows only English")
-        encoded = self._encode(samples, _WINDOW // 2 if quickly and len(samples) < 0.4 * _WINDOW else _WINDOW)
+        encoded = self._encode(samples)
         chances = self._languages(encoded)
         language = language or self._best_written(encoded, chances)
         return Clip(
@@ -100,9 +103,8 @@ class Whisper:
         )
 
     def identify(self, samples: Samples, quickly: bool) -> tuple[str, float]:
-        """Returns the language and its chance. `quickly` skips the padding, so 4 s cost a tenth as much."""
-        length = min(len(samples) + SPEECH_RATE // 2, _WINDOW) if quickly else _WINDOW
-        chances = self._languages(encoded := self._encode(samples[:_WINDOW], length))
+        """Returns the language and its chance. `quickly` skips the padding, so 4 s cost a third as much."""
+        chances = self._languages(encoded := self._encode(samples[:_WINDOW], quickly))
         language = next(iter(chances)) if quickly else self._best_written(encoded, chances)
         return language, chances[language]
 
@@ -129,15 +131,18 @@ class Whisper:
             raise ValueError(f"token id {unknown[0]} is out of its vocabulary")
         return str(self._vocabulary.decode(tokens, skip_special_tokens=False))
 
-    def _encode(self, samples: Samples, length: int) -> Encoded:
+    def _encode(self, samples: Samples, quickly: bool = False) -> Encoded:
         """Encodes a clip, and caches the last: speech that has just been checked is aligned next."""
-        last, heard = self._last, (samples.tobytes(), length)
+        last, heard = self._last, (samples.tobytes(), quickly)
         if last and last[0] == heard:
             return last[1]
+        positions = _positions(len(samples), with_padding=not quickly)
+        length = len(positions) * _STEP
         padded = np.pad(samples, (0, max(0, length - len(samples))))
         # A longer clip loses frames evenly, and so is heard as faster speech at the same pitch.
         frames = np.arange(length // _HOP) * len(padded) // length
-        encoded = self._network.encode(np.ascontiguousarray(self._spectrogram(padded)[:, frames]))
+        spectrogram = np.ascontiguousarray(self._spectrogram(padded)[:, frames])
+        encoded = self._network.encode(spectrogram, positions, _stride(len(samples)))
         self._last = heard, encoded
         return encoded
 
@@ -163,3 +168,19 @@ class Whisper:
         if language == "yue" and self._vocabulary.token_to_id("<|yue|>") is None:
             language = "zh"  # before large-v3, Whisper heard Cantonese as Chinese
         return Tokenizer(self._vocabulary, self._is_multilingual, task, language)
+
+
+def _stride(samples: int) -> int:
+    """A squeezed clip only gets a first hearing, which can do with half the steps for half the work."""
+    return 2 if samples > _WINDOW else 1
+
+
+def _positions(samples: int, *, with_padding: bool) -> Any:
+    """Chooses the steps of the window that are encoded: all that hold sound, and every third of the rest.
+
+    Whisper was trained on whole windows, and makes more errors if the silence after a clip is cut off.
+    A sample of that silence serves as well as all of it.
+    """
+    window = np.arange(_WINDOW // _STEP, dtype=np.int64)
+    sound = math.ceil(samples / _STEP) + _MARGIN
+    return np.r_[window[:sound], window[sound::_PADDING_STRIDE]] if with_padding else window[:sound]

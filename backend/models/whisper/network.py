@@ -1,7 +1,9 @@
 """Runs a converted checkpoint's two graphs on ONNX Runtime."""
 
 import json
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,33 @@ Encoded = dict[str, Any]  # each decoder layer's keys and values of a clip
 
 
 class Network:
-    """The encoder may take every core. A decoder step is too short to share, but among many idle ones."""
+    """Each clip has its share of the cores, since threads that outnumber them take a fifth longer."""
 
     def __init__(self, folder: Path, cores: int, workers: int) -> None:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
-        self._encoder = _session(folder / "encoder.onnx", threads=cores)
-        self._decoder = _session(folder / "decoder.onnx", threads=max(1, cores // workers))
+        share = max(1, cores // workers)
+        self._decoder = _session(folder / "decoder.onnx", threads=share, packs_weights=True)
+        self._encoder = _session(folder / "encoder.onnx", threads=share)
+        self._encoder_on_all_cores = _session(folder / "encoder.onnx", threads=cores)
+        self._workers, self._callers = threading.Semaphore(workers), set[int]()
 
-    def encode(self, spectrogram: Any) -> Encoded:
-        names = [output.name for output in self._encoder.get_outputs()]
-        return dict(zip(names, self._encoder.run(names, {"spectrogram": spectrogram[None]}), strict=True))
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Waits for a share of the cores. A caller that is alone has all of them for the encoder."""
+        self._callers.add(caller := threading.get_ident())
+        try:
+            with self._workers:
+                yield
+        finally:
+            self._callers.remove(caller)
+
+    def encode(self, spectrogram: Any, positions: Any, stride: int) -> Encoded:
+        """With a `stride` of 2, only every other step goes on after the first layer."""
+        encoder = self._encoder if len(self._callers) > 1 else self._encoder_on_all_cores
+        names = [output.name for output in encoder.get_outputs()]
+        kept = np.arange(0, len(positions), stride, np.int64)
+        given = {"spectrogram": spectrogram[None], "positions": positions, "kept": kept}
+        return dict(zip(names, encoder.run(names, given), strict=True))
 
     def reader(self, encoded: Encoded) -> "Reader":
         return Reader(self._decoder, encoded)
@@ -56,11 +75,13 @@ class Reader:
         self._past = {name: np.ascontiguousarray(each[:, :, :count]) for name, each in self._past.items()}
 
 
-def _session(path: Path, threads: int) -> Any:
+def _session(path: Path, *, threads: int, packs_weights: bool = False) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It would keep a plan for each length of clip and of text.
     options.enable_cpu_mem_arena = False  # The allocator's own heap gives back what a long clip took.
     # A thread that spins would take its core from another clip.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Unpacked weights stay in their file, which sessions share. Packing only pays for single tokens.
+    options.add_session_config_entry("session.disable_prepacking", "0" if packs_weights else "1")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -4,7 +4,6 @@ import ctypes
 import os
 import platform
 import sys
-import threading
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -30,13 +29,10 @@ def load(folder: Path, model: Model) -> Handlers:
     from backend.models.whisper.inference import Whisper
 
     cores = min(usable_cores(), _MOST_CORES)
-    workers = min(model.slots, cores)
-    whisper = Whisper(folder, cores, workers)
-    # More clips at once than there are cores would only push each other out of the processor's cache.
-    working = threading.Semaphore(workers)
+    whisper = Whisper(folder, cores, workers=min(model.slots, cores))
 
     def hear(call: Call, task: str = "transcribe") -> "Clip":
-        clip = whisper.hear(call.samples(), call.fields.get("language"), task, "quickly" in call.fields)
+        clip = whisper.hear(call.samples(), call.fields.get("language"), task)
         call.check()
         return clip
 
@@ -63,7 +59,7 @@ def load(folder: Path, model: Model) -> Handlers:
         return {"text": text, "confidence": clip.confidence, "words": [*map(asdict, words)]}
 
     def in_turn(handler: Handler, call: Call) -> dict[str, Any] | bytes:
-        with working:
+        with whisper.turn():
             call.check()
             return handler(call)
 
