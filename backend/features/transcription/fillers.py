@@ -152,4 +152,4 @@ async def _heard_with_hint(piece: Piece, language: str, work: Work) -> list[Word
         return HEARD.dump_json(heard)
 
     heard = HEARD.validate_json(await work.keep(model, (zlib.crc32(piece.samples.data), hint), make))
-    return list(map(piece.place, heard.words))
+    return list(piece.placed(heard.words))

@@ -102,7 +102,7 @@ class Recognition:
             return tuple(
                 [word for part in parts for word in await self.words(part, language, None, is_retry)]
             )
-        words = tuple(map(piece.place, heard.words or spread_words(heard.text, 0, piece.seconds)))
+        words = piece.placed(heard.words or spread_words(heard.text, 0, piece.seconds))
         if loop := loop_in(words):
             if not is_retry and piece.seconds > 2 * _SHORTEST_HALF:
                 return await self._in_parts(piece, language, 0.7 * piece.seconds, is_retry=True)
@@ -116,10 +116,9 @@ class Recognition:
         self, piece: Piece, language: str, longest: float, is_retry: bool
     ) -> tuple[Word, ...]:
         parts = await asyncio.to_thread(lambda: list(pieces([piece.samples], longest)))
-        words = [
-            piece.place(word) for part in parts for word in await self.words(part, language, None, is_retry)
-        ]
-        return tuple(words)
+        return piece.placed(
+            [word for part in parts for word in await self.words(part, language, None, is_retry)]
+        )
 
     def _longest(self, language: str) -> int:
         model = self._request.model_for(language, self._work.registry)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from backend.media.audio.samples import SPEECH_RATE, Samples
 from backend.media.audio.voice_activity import FRAME, VoiceActivity
-from backend.media.captions.transcript import Word
+from backend.media.captions.transcript import Word, ends_clause
 
 _FRAME_SECONDS = FRAME / SPEECH_RATE
 _SPEECH_BEGINS, _SPEECH_ENDS = 0.5, 0.3  # chances; between the two, nothing changes
@@ -23,6 +23,7 @@ _CUT_SURROUNDINGS = 17
 _WORD_SLACK = 16  # a word may sound this long after the end that a recognizer gives it
 _SHORTEST_UNHEARD = 25
 _SHORTEST_PASSAGE = 50
+_SHORTEST_WORD = 2
 _LONGEST_WORD = 35  # A word may last this long, plus some for each letter.
 
 
@@ -53,10 +54,22 @@ class Piece:
     def end(self) -> float:
         return self._time(self.phrases[-1][1])
 
-    def place(self, word: Word) -> Word:
-        """Moves a word from this piece's clock to the recording's, and off any pause that it was given."""
+    def placed(self, words: Sequence[Word]) -> tuple[Word, ...]:
+        """Moves words from this piece's clock to the recording's, and off any pause that they were given."""
+        follows_break = [False, *(ends_clause(word.text) for word in words)]
+        return tuple(map(self._place, words, follows_break))
+
+    def _place(self, word: Word, follows_break: bool) -> Word:
         start, end = word.start / _FRAME_SECONDS, word.end / _FRAME_SECONDS
-        first, last = max(self.phrases, key=lambda phrase: min(end, phrase[1]) - max(start, phrase[0]))
+
+        def overlap(phrase: tuple[int, int]) -> float:
+            return min(end, phrase[1]) - max(start, phrase[0])
+
+        first, last = max(self.phrases, key=overlap)
+        if follows_break and not ends_clause(word.text):
+            # The pause belongs at the punctuation, even if the word before was given too early an end.
+            later = (each for each in self.phrases if each[0] > first and overlap(each) >= _SHORTEST_WORD)
+            first, last = next(later, (first, last))
         start, end = (min(max(frame, first), last) for frame in (start, end))
         return replace(word, start=self._time(start), end=self._time(end))
 

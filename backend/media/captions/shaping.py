@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from backend.media.captions.transcript import Segment, Word, clock, ends_sentence, join_words
+from backend.media.captions.transcript import Segment, Word, clock, ends_clause, ends_sentence, join_words
 
-_CLAUSE_ENDS = tuple(",;:—–，、；：،")
 _LONG_PAUSE = 1.5  # no cue stays up across one
 _LINGER = 0.4  # a cue stays this long after its last word, where there is room
 
@@ -125,7 +124,7 @@ def _break_cost(before: Word, after: Word) -> float:
     """Is negative after a sentence, so that each gets its own cue unless it would flash by."""
     if ends_sentence(before.text):
         return -1.5
-    if before.text.endswith(_CLAUSE_ENDS):
+    if ends_clause(before.text):
         return 0
     if after.start - before.end > 0.25:
         return 0.7

@@ -129,6 +129,10 @@ def ends_sentence(text: str) -> bool:
     return text.endswith(tuple(".!?…。！？؟।")) and not is_title
 
 
+def ends_clause(text: str) -> bool:
+    return text.endswith(tuple(",;:—–，、；：،")) or ends_sentence(text)
+
+
 def join_words(words: Iterable[Word]) -> str:
     return "".join(word.text if word.joined else f" {word.text}" for word in words).strip()
 

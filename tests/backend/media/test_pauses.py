@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from backend.media.audio.pauses import pieces
+from backend.media.audio.pauses import Piece, pieces
 from backend.media.audio.samples import SPEECH_RATE, decode
 from backend.media.audio.voice_activity import FRAME
 from backend.media.captions.transcript import Word
@@ -38,11 +38,23 @@ def test_a_word_goes_back_to_its_time_in_the_recording(human):
     (piece,) = pieces([gap, clip, gap, clip], longest=30)
     seconds = len(clip) / SPEECH_RATE
     assert piece.seconds < 2 * seconds + 2
-    last = piece.place(Word("conference", piece.seconds - 1, piece.seconds))
+    (last,) = piece.placed([Word("conference", piece.seconds - 1, piece.seconds)])
     assert last.end == pytest.approx(40 + 2 * seconds, abs=0.4)
     # Whisper gives a pause to the word after it.
-    first = piece.place(Word("You", piece.seconds / 2 - 0.1, piece.seconds / 2 + 0.6))
+    (first,) = piece.placed([Word("You", piece.seconds / 2 - 0.1, piece.seconds / 2 + 0.6)])
     assert first.start == pytest.approx(40 + seconds, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "is_after"),
+    [("58,", "here", True), ("end.", "So", True), ("number", "58", False), ("Well,", "yes.", False)],
+)
+def test_a_word_that_spans_a_pause_goes_to_the_side_that_its_punctuation_shows(before, text, is_after):
+    piece = Piece(np.zeros(100 * FRAME, np.float32), np.arange(100), phrases=((0, 50), (60, 100)))
+
+    _, word = piece.placed([Word(before, 0.5, 1.2), Word(text, 1.2, 2.02)])
+
+    assert (word.start, word.end) == ((1.92, 2.02) if is_after else (1.2, 1.6))
 
 
 def test_speech_after_the_last_word_is_unheard_and_keeps_its_time(human):
