@@ -52,19 +52,20 @@ class Checker:
 
     async def _verdicts(self, takes: list[Take]) -> dict[str, Verdict]:
         """Keeps each verdict under its own take, so that editing one line cannot change the next one's."""
-        screened: dict[str, Verdict] = {}
+        listener, screened = self._work.registry.listener(), dict[str, Verdict]()
+        unheard = [take for take in takes if not self._work.kept_at(listener, take.key).exists()]
 
         async def judge(take: Take) -> bytes:
+            language = self._request.language(take.passage)
+            peers = [each for each in unheard if self._request.language(each.passage) == language]
             if take.key not in screened:
-                language = self._request.language(take.passage)
-                peers = [each for each in takes if self._request.language(each.passage) == language]
-                screened.update(await self._listen(peers, is_first=len(takes) > 1))
+                screened.update(await self._listen(peers, is_first=len(peers) > 1))
             verdict = screened[take.key]
-            if len(takes) > 1 and replace(take, differences=verdict).faults:
+            if len(peers) > 1 and replace(take, differences=verdict).faults:
                 verdict = (await self._listen([take]))[take.key]
             return _VERDICT.dump_json(verdict)
 
-        keep = partial(self._work.keep, self._work.registry.listener())
+        keep = partial(self._work.keep, listener)
         return {
             take.key: _VERDICT.validate_json(await keep(take.key, partial(judge, take))) for take in takes
         }

@@ -56,7 +56,7 @@ OnTakes = Callable[[list[Take]], None]
 
 
 async def record(
-    request: SpeechRequest, folder: Path, work: Work, on_takes: OnTakes = lambda _: None
+    request: SpeechRequest, folder: Path, work: Work, on_takes: OnTakes | None = None
 ) -> tuple[list[Take], list[str]]:
     """Records the best take of each passage into `folder`, and returns the takes with notes for the user.
 
@@ -88,10 +88,10 @@ def missing_lines(takes: list[Take]) -> str:
 
 
 class _Progress:
-    def __init__(self, request: SpeechRequest, work: Work, on_takes: OnTakes) -> None:
+    def __init__(self, request: SpeechRequest, work: Work, on_takes: OnTakes | None) -> None:
         self.takes: list[Take] = []
         self._settled = 0
-        self._request, self._work, self._on_takes = request, work, on_takes
+        self._request, self._work, self.on_takes = request, work, on_takes
         work.report("Speaking the first line", 0)
 
     def add(self, take: Take) -> None:
@@ -109,17 +109,18 @@ class _Progress:
         if self._request.options.check:
             detail, done = f"{detail}, checked {self._settled}", (spoken + self._settled) / 2
         self._work.report(detail, done / total)
-        self._on_takes(self.takes)
+        if self.on_takes:
+            self.on_takes(self.takes)
 
 
 async def _first_takes(
     request: SpeechRequest, synthesizer: Synthesizer, progress: _Progress, work: Work
 ) -> AsyncIterator[Take]:
-    first, *rest = request.passages
-    # Somebody is waiting to hear the first line, so it has the machine to itself.
-    opening = await synthesizer.record(first)
-    progress.add(opening)
-    yield opening
+    rest = list(request.passages)
+    if progress.on_takes:  # Somebody is waiting to hear the first line, so it has the machine to itself.
+        opening = await synthesizer.record(rest.pop(0))
+        progress.add(opening)
+        yield opening
     widest = max((voice.model for _, voice in request.cast), key=lambda model: model.slots)
     async for take in work.each(rest, synthesizer.record, widest):
         progress.add(take)

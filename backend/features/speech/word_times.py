@@ -1,6 +1,7 @@
 """When each word of the script is said within its take."""
 
 import asyncio
+from collections import deque
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice
@@ -31,43 +32,41 @@ def estimated_words(take: Take) -> Words:
 
 async def measured_words(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
     """Has the aligner time the script's own words, and returns them by each take's key."""
-    measured: dict[str, Words] = {}
+    aligner, measured = work.registry.aligner(), dict[str, Words]()
+    alignable = [take for take in takes if not take.flaw and fits_with([], take)]
+    unaligned = deque(take for take in alignable if not work.kept_at(aligner, (take.key, "words")).exists())
 
-    async def measure(index: int) -> bytes:
-        if takes[index].key not in measured:
-            measured.update(await _align(_window(takes[index:], request), request, work))
-        return _WORDS.dump_json(measured[takes[index].key])
+    async def measure(take: Take) -> bytes:
+        while take.key not in measured:
+            measured.update(await _align(_next_window(unaligned, request), request, work))
+        return _WORDS.dump_json(measured[take.key])
 
-    found = {}
-    for index, take in enumerate(takes):
-        if take.flaw or not fits_with([], take):
-            found[take.key] = estimated_words(take)
-        else:
-            kept = await work.keep(work.registry.aligner(), (take.key, "words"), partial(measure, index))
-            found[take.key] = _WORDS.validate_json(kept)
+    found = {take.key: estimated_words(take) for take in takes}
+    for take in alignable:
+        kept = await work.keep(aligner, (take.key, "words"), partial(measure, take))
+        found[take.key] = _WORDS.validate_json(kept)
     return found
 
 
-def _window(takes: list[Take], request: SpeechRequest) -> list[Take]:
-    """Returns the first take, and as many after it as can be heard with it."""
-    window, language = takes[:1], request.language(takes[0].passage)
-    for take in takes[1:]:
-        if take.flaw or not fits_with(window, take) or request.language(take.passage) != language:
-            break
-        window.append(take)
+def _next_window(waiting: deque[Take], request: SpeechRequest) -> list[Take]:
+    """Takes the first take out, and as many after it as can be heard with it."""
+    window = [waiting.popleft()]
+    language = request.language(window[0].passage)
+    while waiting and fits_with(window, waiting[0]) and request.language(waiting[0].passage) == language:
+        window.append(waiting.popleft())
     return window
 
 
 async def _align(takes: list[Take], request: SpeechRequest, work: Work) -> dict[str, Words]:
     found_speech = await asyncio.to_thread(lambda: list(pieces([joined(takes)], WINDOW_SECONDS)))
     text = " ".join(word.text for take in takes for word in _script_words(take))
-    timed: list[Word] = []
+    timed: tuple[Word, ...] = ()
     if len(found_speech) == 1:
         (piece,) = found_speech
         async with work.turn(work.registry.aligner(), TranscriptionClient) as recognizer:
             aligned = await recognizer.align(piece.samples, text, request.language(takes[0].passage))
         # Otherwise a word would start with the pause before it.
-        timed = [piece.place(word) for word in aligned.words]
+        timed = piece.placed(aligned.words)
     if len(timed) != len(text.split()):
         return {take.key: estimated_words(take) for take in takes}
     found, times, start = {}, iter(timed), GAP

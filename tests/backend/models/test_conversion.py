@@ -68,7 +68,7 @@ def test_whisper_gives_the_logits_of_transformers_even_from_a_slow_tokenizer(by_
     shutil.copytree(tiny, tmp_path / "slow", ignore=shutil.ignore_patterns("tokenizer.json"))
     conversion.convert(tmp_path / "slow", tmp_path / "ours")
     network = Network(tmp_path / "ours", cores=1, workers=1)
-    reader = network.reader(network.encode(SOUND))
+    reader = network.reader(network.encode(SOUND, np.arange(1500), stride=1))
 
     ours = np.vstack([reader.read(part) for part in (TOKENS[:4], TOKENS[4:5], TOKENS[5:])])
 
