@@ -6,6 +6,7 @@ but a job that has only just arrived goes before long work, which runs in short 
 
 import itertools
 from bisect import insort
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,12 +36,12 @@ class Turn:
         return self.owner, self.model
 
     def competes_with(self, other: "Turn") -> bool:
-        return self.model == other.model or self.model.pool == other.model.pool != "elsewhere"
+        return self.model is other.model or self.model.pool == other.model.pool != "elsewhere"
 
     def count_overtaking(self, other: "Turn") -> None:
         """Counts quick turns by their time for a job under way, or two long jobs would keep swapping."""
         seconds = other.model.family.turn_seconds / other.model.slots
-        would_swap = self.under_way and self.model != other.model
+        would_swap = self.under_way and self.model is not other.model
         self.overtaken += min(1, seconds / FULL_TURN_SECONDS) if would_swap else 1
 
 
@@ -54,6 +55,7 @@ class Policy:
     def __init__(self, plan: Plan, patience: int = PATIENCE) -> None:
         self._plan, self._patience = plan, patience
         self._lanes: dict[tuple[str, Model], list[Turn]] = {}
+        self._models: dict[Model, Model] = {}
         self._tickets = itertools.count()
         self.running: list[Turn] = []
 
@@ -62,6 +64,8 @@ class Policy:
         return [turn for lane in self._lanes.values() for turn in lane]
 
     def add(self, turn: Turn) -> None:
+        # Turns share one object for each model, which lists and tables then find without comparing fields.
+        turn.model = self._models.setdefault(turn.model, turn.model)
         turn.ticket = next(self._tickets)
         lane = self._lanes.setdefault(turn.lane, [])
         # Each lane has one urgent turn at most, or a batch of short jobs would hold up every other job.
@@ -83,8 +87,6 @@ class Policy:
         for turn in self._candidates(awake):
             if any(turn.competes_with(other) for other in held_back_by):
                 continue
-            if sum(other.model == turn.model for other in self.running) >= turn.model.slots:
-                continue
             give_way = self._room_for(turn, awake)
             if give_way is not None:
                 self._start(turn)
@@ -102,18 +104,22 @@ class Policy:
             if other is not lane and (other[0].is_urgent or not turn.is_urgent):
                 ahead += other[: rounds + (other[0].ticket < lane[0].ticket)]
         shares_room = not self._plan.all_resident and turn.model.pool == "gpu"
-        rivals = [t for t in ahead if t.model == turn.model or (shares_room and t.competes_with(turn))]
+        rivals = [t for t in ahead if t.model is turn.model or (shares_room and t.competes_with(turn))]
         return [other for other in rivals if other.job != turn.job]
 
     def _candidates(self, awake: Sequence[Model]) -> list[Turn]:
-        """Ranks impatient turns, then new jobs, then the rest, each group with awake models first."""
-        warm = {*awake, *(turn.model for turn in self.running)}
+        """Ranks the turns whose model has a free slot.
+
+        Impatient turns come first, then new jobs, then the rest, each group with awake models first.
+        """
+        busy = Counter(turn.model for turn in self.running)
+        warm, full = {*awake, *busy}, [model for model, turns in busy.items() if turns >= model.slots]
 
         def rank(turn: Turn) -> tuple[bool, bool, bool, int]:
             can_wait = turn.overtaken < self._patience
             return can_wait, can_wait and not turn.is_urgent, can_wait and turn.model not in warm, turn.ticket
 
-        return sorted((lane[0] for lane in self._lanes.values()), key=rank)
+        return sorted((lane[0] for lane in self._lanes.values() if lane[0].model not in full), key=rank)
 
     def _room_for(self, turn: Turn, awake: Sequence[Model]) -> tuple[Model, ...] | None:
         """Returns the idle models that must give way, or None if even that is not enough."""

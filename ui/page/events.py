@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -24,10 +25,30 @@ _HELPERS = ("alignment", "speakers", "segmentation", "enhancer", "watermark", "f
 _HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
+class _Inbox:
+    """Passes calls to the server's loop. News for 500 pages wakes it once, and not 500 times."""
+
+    def __init__(self) -> None:
+        self._calls: deque[Callable[[], None]] = deque()
+        self._is_due = False
+
+    def post(self, loop: asyncio.AbstractEventLoop, call: Callable[[], None]) -> None:
+        self._calls.append(call)
+        if not self._is_due:
+            self._is_due = True
+            loop.call_soon_threadsafe(self._deliver)
+
+    def _deliver(self) -> None:
+        self._is_due = False  # This comes first, so that a call posted meanwhile is not left waiting.
+        while self._calls:
+            self._calls.popleft()()
+
+
 class Events:
     def __init__(self, studio: Studio) -> None:
         self._studio, self._is_closed = studio, False
         self._wakers: set[Callable[[], object]] = set()
+        self._inbox = _Inbox()
         self._chips = lru_cache(1)(lambda loaded: macros("page").chips(studio, loaded))  # once for all pages
 
     async def stream(self, call: Request) -> Response:
@@ -52,7 +73,9 @@ class Events:
 
         self._wakers.add(wake := partial(loop.call_soon_threadsafe, arrived.set))
         try:
-            with self._studio.changes.watching(owner, lambda change: loop.call_soon_threadsafe(put, change)):
+            with self._studio.changes.watching(
+                owner, lambda change: self._inbox.post(loop, partial(put, change))
+            ):
                 # A page reads its projects afresh at each connection, so nothing is replayed.
                 yield "retry: 1000\n" + self._text(
                     Change("models", value=await asyncio.to_thread(self._studio.models))
