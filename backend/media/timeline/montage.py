@@ -24,7 +24,7 @@ _H264 = ("-c:v", "libx264", "-preset", "ultrafast", "-qp", 20, "-pix_fmt", "yuv4
 _SHARED = "subme=1:8x8dct=1:cabac=1:deblock=1:b-pyramid=none:direct=temporal"
 _FOR_FOOTAGE = f"{_SHARED}:bframes=2"
 # A camera move is so even that the frames between two others need almost no search, and almost no bits.
-_FOR_STILLS = f"{_SHARED}:bframes=5:pbratio=2"
+_FOR_STILLS = f"{_SHARED}:bframes=7:pbratio=2"
 _AT_ONCE = 2  # One shot's photo is read while another shot is encoded.
 _THREADS = max(1, (os.cpu_count() or 1) // _AT_ONCE)  # x264 loses a sixth to threads that have no core.
 
@@ -58,7 +58,8 @@ class Montage:
             (folder / f"{number}.mp4").symlink_to(file.absolute())  # ffmpeg lists only plain names.
             listing.append(f"file {number}.mp4\nduration {shot.frames / self.fps:.6f}\n")
         (folder / "shots").write_text("".join(listing))
-        return "-f", "concat", "-i", ffmpeg.file(folder / "shots")
+        # The shots are only copied. Given a decoder, ffmpeg would spend 50 ms on each one's first frame.
+        return "-codec_whitelist", "none", "-f", "concat", "-i", ffmpeg.file(folder / "shots")
 
     async def film(
         self, kept_at: KeptAt, scratch: Path, on_progress: Callable[[float], None], *, clean_too: bool = False

@@ -60,7 +60,7 @@ class Quality:
             kilobits = min(max(self.kilobits, 64 * self.channels), 256 * self.channels)
             options = {"c": "libopus", "b": f"{kilobits}k", "filter": f"aformat=cl={_OPUS_LAYOUTS}"}
         else:
-            options = {"c": "aac", "b": f"{kilobits}k"}
+            options = {"c": "aac", "aac_coder": "fast", "b": f"{kilobits}k"}
         return [word for name, value in options.items() for word in (f"-{name}:a:{number}", value)]
 
 
