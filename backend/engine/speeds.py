@@ -1,4 +1,4 @@
-"""How fast voices have really spoken on this kind of processor. It outlasts a restart."""
+"""How fast voices and recognizers have really run on this kind of processor. It outlasts a restart."""
 
 import os
 import platform

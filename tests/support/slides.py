@@ -15,6 +15,13 @@ def deck(path, *titles):
     return pdf(path, [[(title, 40, 700, 40), ("Smaller words", 40, 400, 14)] for title in titles])
 
 
+def stand_in_for_libreoffice(folder, monkeypatch, drawn):
+    """It gives that PDF for any presentation."""
+    (stand_in := folder / "soffice").write_text(f"#!/bin/sh\ntest -f slides.pptx && cp '{drawn}' slides.pdf")
+    stand_in.chmod(0o755)
+    monkeypatch.setattr("backend.features.lesson.deck.libreoffice", lambda: str(stand_in))
+
+
 def relationships(*links):
     listed = "".join(
         f'<Relationship Id="r{n}" Type="{_KINDS}/{kind}" Target="{target}"'

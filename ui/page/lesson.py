@@ -1,16 +1,17 @@
 """The Video tab's lesson. The browser draws a card for each slide: see assets/js/slides.js."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field
 
-from backend.errors import QuartetError, Refused
+from backend.errors import NotFound, QuartetError, Refused
 from backend.features.default_voice import default_voice_of
 from backend.features.lesson.deck import DeckConversion, libreoffice, slide_count, titles_in
 from backend.features.lesson.notes import MOST_SLIDES, SlideNotes, is_presentation, read_notes
-from backend.features.lesson.request import Lesson, expected_length
+from backend.features.lesson.request import DRAWN_DECK, Lesson, expected_length
 from backend.features.lesson.specs import LessonSpec, check_counts
 from backend.features.speech.cast import Choices
 from backend.features.styling import Styled
@@ -27,8 +28,8 @@ from ui.page.voice_picker import VoicePickerActions, WithVoice
 
 LESSON_BINDING = Binding(
     LessonSpec,
-    renamed={name: f"lesson_{name}" for name in ("title", "resolution", "captions")},
-    apart=(*Styled.model_fields, "slides", "script", "notes", "titles", "voice"),
+    renamed={name: f"lesson_{name}" for name in ("title", "resolution", "captions", *Styled.model_fields)},
+    apart=("highlight", "slides", "script", "notes", "titles", "voice"),
 )
 
 
@@ -36,12 +37,16 @@ class LessonForm(WithVoice, frozen=True):
     deck: str = ""  # a PDF
     slide_count: int = 0
     lesson_title: str = ""
+    lesson_brand: str = ""
+    lesson_font: str = ""
+    lesson_highlight: bool = False
     slide_notes: dict[str, str] = Field({})  # by the slide's number, from 1
     slide_titles: dict[str, str] = Field({})
 
     @classmethod
     def opening_lesson(cls, spec: StoredSpec, job: Job, studio: Studio, adopt: Adopt) -> Fields:
         fields = LESSON_BINDING.drafted(spec.fields, adopt)
+        fields["lesson_highlight"] = bool(spec.fields.get("highlight"))
         if lesson := job.request_as(Lesson):
             fields |= _fields_of([SlideNotes(slide.words, slide.title) for slide in lesson.slides])
             voice = spec.fields.get("voice") or default_voice_of(job)
@@ -49,6 +54,14 @@ class LessonForm(WithVoice, frozen=True):
             if not is_presentation(lesson.deck):
                 fields |= {"deck": adopt(lesson.deck), "slide_count": len(lesson.slides)}
         return fields
+
+    def result_fields(self, job: Job, studio: Studio, adopt: Adopt) -> Fields:
+        """A program's lesson of a presentation alone has no slides to show until its job has drawn them."""
+        if not self.deck and (lesson := job.request_as(Lesson)):
+            with suppress(NotFound):
+                deck = adopt(studio.file(job.id, DRAWN_DECK, job.owner))
+                return {"deck": deck, "slide_count": len(lesson.slides)}
+        return {}
 
     @property
     def lesson_name(self) -> str:
@@ -77,6 +90,7 @@ class LessonView:
             "notes": notes,
             "titles": [form.slide_titles.get(str(number), "") for number in range(1, len(notes) + 1)],
             "voice": self._choices().narrator(form.voice),
+            "highlight": form.lesson_highlight or None,  # Unticked, it leaves that to the brand.
         }
         return LessonSpec.read(LESSON_BINDING.typed(dict(form), self.tab.project.file) | own)
 
@@ -92,7 +106,13 @@ class LessonView:
             plan = macros("fields").obstacle(error)
         voices, picker = macros("voice_picker"), self.tab.picker(choices)
         menu = voices.menu("voice", "Voice", picker, pick, seconds) + voices.offers(picker)
-        return {"lesson-deck": html.deck(self.form.deck), "lesson-voice": menu, "lesson-plan": plan}
+        brands = self.tab.studio.brands(self.tab.project.owner).names()
+        return {
+            "lesson-deck": html.deck(self.form.deck),
+            "lesson-voice": menu,
+            "lesson-brand": html.brand(brands, self.form),
+            "lesson-plan": plan,
+        }
 
     def result(self, job: Job | None) -> str:
         if not (job and job.result and job.kind == Lesson.kind):

@@ -101,7 +101,9 @@ class TranscriptionTab(QualityActions, FillerActions, DetailActions, EpisodeActi
             "start": html.start(opens, [] if opens else self.notices(models)),
             "details": self.details_part(),
             **Excerpts(self.edit).parts(),
-            "brand": html.brand(self.studio.brands(self.project.owner).names(), self.form.brand),
+            "brand": macros("fields").brands(
+                "brand", self.studio.brands(self.project.owner).names(), self.form.brand
+            ),
         }
         return self.exports.parts() | self.episode_parts() | own
 

@@ -1,6 +1,7 @@
 """Turns a storyboard into a request, and checks it against the rules of every model that it needs."""
 
 import filecmp
+import math
 import re
 import zlib
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ from backend.features.clip.request import (
 )
 from backend.features.clip.samples import sample
 from backend.features.clip.storyboard import Motion, Panel, check_count
-from backend.features.speech.markup import parse_script
+from backend.features.speech.markup import parse_prose
 from backend.features.speech.request import SpeechOptions, SpeechRequest, check_size, speech_request
 from backend.features.speech.sentences import clean
 from backend.features.speech.voice import Voice
@@ -95,10 +96,8 @@ def _speech(
 ) -> SpeechRequest:
     script = "\n\n".join(_narration(shot.panel.words) for shot in shots)
     speech = speech_request(registry, script, voice, options=SpeechOptions(plain=True), lexicon=lexicon)
-    if len(speech.lines) != sum(len(shot.pauses) - 1 for shot in shots) or any(
-        line.at is not None for line in speech.lines
-    ):
-        raise Refused("A clip's words are prose and pauses; remove its code and each [at ...].")
+    if len(speech.lines) != sum(len(shot.pauses) - 1 for shot in shots):
+        raise Refused("A clip's words are prose and pauses; remove its code.")
     return speech
 
 
@@ -201,10 +200,10 @@ def _narration(words: str) -> str:
 
 
 def _parsed(words: str) -> tuple[tuple[float, ...], str]:
-    """Returns the silence before each line and after the last, which an added line reveals; and the lines."""
-    *lines, added = parse_script(f"{_narration(words)}\n\nEnd.", plain=True).lines
-    pauses = *(line.pause for line in lines), added.pause if added.scripted_pause else 0.0
-    return pauses, join_lines(line.text for line in lines)
+    """Returns the silence before each line and after the last, and the lines."""
+    script = parse_prose(_narration(words))
+    pauses = *(line.pause for line in script.lines), script.closing_pause
+    return pauses, join_lines(line.text for line in script.lines)
 
 
 def _check_limits(clip: NarratedClip, registry: Registry) -> None:
@@ -221,13 +220,7 @@ def _check_limits(clip: NarratedClip, registry: Registry) -> None:
             f"The words take about {clip.narration_seconds:.0f} s, and the length is {length:g} s; "
             "cut some, or give a longer length."
         )
-    if (
-        settings.max_megapixels
-        and max(width * height for width, height in clip.sizes.values()) > settings.max_megapixels * 1024**2
-    ):
-        raise Refused(
-            f"This studio allows at most {settings.max_megapixels:g} megapixels; lower the resolution."
-        )
+    framing.check_megapixels(max(clip.sizes.values(), key=math.prod), settings)
     if settings.public and sum(bool(shot.generation) for shot in clip.shots) > MAX_VARIATIONS:
         raise Refused(
             f"This studio generates {MAX_VARIATIONS} shots of a clip at most; pan and zoom over photos."

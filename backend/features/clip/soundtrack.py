@@ -13,7 +13,7 @@ from backend.errors import Refused
 from backend.features.clip.mixing import mixed
 from backend.features.clip.request import NarratedClip
 from backend.features.clip.speech import NARRATION, SPEECH, SPEECH_JSON, Speech, all_said
-from backend.features.clip.timing import Timing, moved, timing
+from backend.features.clip.timing import Timing, timing
 from backend.features.clip.voice_over import lines_by_shot, script_note
 from backend.features.enhancement import Cleaning, write_cleaned
 from backend.features.speech.request import SpeechRequest
@@ -29,6 +29,7 @@ from backend.media.audio.loudness import TARGET_LUFS
 from backend.media.audio.mastering import master
 from backend.media.audio.mix import read_wav
 from backend.media.captions.document import DOCUMENTS, read_documents
+from backend.media.captions.shift import moved
 from backend.media.captions.transcript import Segment, clock, join_words
 from backend.media.timeline.document import Timeline
 

@@ -9,6 +9,7 @@ from backend.errors import Refused
 from backend.features.clip.request import FASTEST_PACE, NarratedClip, Shot
 from backend.features.clip.speech import Speech
 from backend.media.captions import shaping
+from backend.media.captions.shift import moved
 from backend.media.captions.transcript import Segment
 from backend.models.roles.visual import FPS
 
@@ -83,17 +84,6 @@ def timing(clip: NarratedClip, speech: Speech) -> Timing:
         f"These words and shots need {math.ceil(least / FPS)} s or more, and the length is "
         f"{clip.format.length:g} s; cut some, or give a longer length."
     )
-
-
-def moved(cue: Segment, *, by: float, pace: float = 1) -> Segment:
-    """Divides a cue's times by the pace, and then adds to them."""
-
-    def at(time: float) -> float:
-        # Rounding keeps a line's times the same, wherever in the narration's file it lies.
-        return round(time / pace + by, 6)
-
-    words = tuple(replace(word, start=at(word.start), end=at(word.end)) for word in cue.words)
-    return replace(cue, start=at(cue.start), end=at(cue.end), words=words)
 
 
 def _needs(clip: NarratedClip, speech: Speech, pace: float) -> Iterator[_Need]:

@@ -1,6 +1,5 @@
 """Slides with their notes and voice, checked against the limits of a lesson."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +9,17 @@ from typing import ClassVar, Literal, get_args
 from backend.engine.model import Model
 from backend.errors import Refused
 from backend.features.lesson.notes import SlideNotes, check_characters
-from backend.features.speech.markup import parse_script
+from backend.features.speech.markup import PROSE_ONLY, parse_prose
 from backend.features.speech.request import SpeechOptions, SpeechRequest, speech_request
 from backend.features.speech.script import Line, Script
 from backend.features.speech.sentences import expected_seconds
 from backend.features.speech.voice import Voice
+from backend.features.visual.framing import check_megapixels, is_allowed
 from backend.features.visual.pan_zoom import screen_size
 from backend.media.captions.chapters import one_line
 from backend.media.image.pictures import Size
 from backend.media.text.reading.lexicon import Lexicon
+from backend.media.text.reading.markdown import has_code
 from backend.media.video.look import Look
 from backend.models.registry import Registry
 from backend.settings import Settings
@@ -27,8 +28,8 @@ Resolution = Literal["480p", "720p", "1080p"]
 
 BEFORE_WORDS, AFTER_WORDS, WITHOUT_WORDS = 0.6, 0.8, 3.0  # seconds
 _MOST_MINUTES, _MOST_MINUTES_IN_PUBLIC = 180, 10
+DRAWN_DECK = "slides/deck.pdf"  # This file of the job holds a presentation as LibreOffice drew it.
 _LONGEST_TITLE = 200  # characters
-_LAST_LINE = "End."
 
 
 @dataclass(frozen=True)
@@ -97,27 +98,24 @@ def expected_length(notes: Iterable[str]) -> float:
 
 def _slide(notes: SlideNotes, number: int) -> Slide:
     try:
-        # The added line shows a pause at the end, also where there are no words.
-        *lines, added = parse_script(f"{notes.words}\n\n{_LAST_LINE}", plain=True).lines
+        if has_code(notes.words):
+            raise Refused(PROSE_ONLY)
+        script = parse_prose(notes.words)
     except Refused as error:
         raise Refused(f"Slide {number}: {re.sub(r'^Line [0-9]+: ', '', str(error))}") from error
-    if added.text != _LAST_LINE or any(line.at is not None for line in (*lines, added)):
-        raise Refused(f"Slide {number}: notes are prose and pauses; remove their code and each [at ...].")
     return Slide(
         title=one_line(notes.title)[:_LONGEST_TITLE],
         words=notes.words,
-        lines=tuple(replace(line, row=number) for line in lines),
-        closing_pause=added.pause if added.scripted_pause else 0,
+        lines=tuple(replace(line, row=number) for line in script.lines),
+        closing_pause=script.closing_pause,
     )
 
 
 def frame_size(resolution: Resolution | None, settings: Settings) -> Size:
     """Without a resolution, it is the highest that the studio allows."""
-    most = (settings.max_megapixels or math.inf) * 1024**2
     sizes = [screen_size(each, "16:9") for each in ([resolution] if resolution else get_args(Resolution))]
-    if allowed := [size for size in sizes if math.prod(size) <= most]:
-        return max(allowed)
-    raise Refused(f"This studio allows at most {settings.max_megapixels:g} megapixels; lower the resolution.")
+    check_megapixels(min(sizes), settings)
+    return max(size for size in sizes if is_allowed(size, settings))
 
 
 def _check_length(slides: Sequence[Slide], settings: Settings) -> None:

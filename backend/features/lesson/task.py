@@ -8,21 +8,29 @@ from functools import partial
 from pathlib import Path
 
 from backend.errors import Refused
-from backend.features.clip.timing import moved
 from backend.features.details import ENDINGS
 from backend.features.lesson.deck import DeckConversion, convert, slide_count, titles_in
 from backend.features.lesson.layout import SlideFrame
 from backend.features.lesson.notes import is_presentation
-from backend.features.lesson.request import AFTER_WORDS, BEFORE_WORDS, WITHOUT_WORDS, Lesson, Slide
+from backend.features.lesson.request import (
+    AFTER_WORDS,
+    BEFORE_WORDS,
+    DRAWN_DECK,
+    WITHOUT_WORDS,
+    Lesson,
+    Slide,
+)
 from backend.features.speech.task import NarratedLine, narrate
 from backend.features.tasks import task
 from backend.file_names import title_stem
-from backend.files import digest_of
+from backend.files import digest_of, link
 from backend.jobs.job import File, Result
 from backend.jobs.work import Work
 from backend.media import provenance
+from backend.media.audio.mix import SPEECH_AAC
 from backend.media.captions import ass, shaping, writers
 from backend.media.captions.chapters import Chapter, chapter_list, one_line, spans
+from backend.media.captions.shift import moved
 from backend.media.captions.transcript import Segment, clock, join_words
 from backend.media.image import pdf_pages, pictures
 from backend.media.image.pictures import Size
@@ -32,8 +40,6 @@ from backend.media.timeline.montage import Montage
 from backend.media.timeline.render import render
 
 FPS = 10  # Nothing moves but the captions.
-# All the sound is encoded again after each edit. The usual coder takes five times as long, and is no truer.
-_SOUND = "-c:a", "aac", "-aac_coder", "fast", "-b:a", "96k"
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ async def teach(request: Lesson, work: Work) -> Result:
 
     async with work.cpu_turn("video"):
         kept_at = partial(work.kept_at, None)
-        await render(timeline, video, work.scratch, report, sound_encoding=_SOUND, kept_at=kept_at)
+        await render(timeline, video, work.scratch, report, sound_encoding=SPEECH_AAC, kept_at=kept_at)
     captions.write_text(writers.srt(cues), encoding="utf-8")
     listed.write_text(chapter_list(chapters), encoding="utf-8")
     return Result(files, notes=(*narration.notes, *_silent_slides(request.slides)))
@@ -105,7 +111,8 @@ async def _as_pdf(request: Lesson, work: Work) -> Path:
             f"LibreOffice drew {count} of the {len(request.slides)} slides of {request.deck.name}; "
             "export it as a PDF, and give both files."
         )
-    return pdf
+    (kept := work.folder / DRAWN_DECK).unlink(missing_ok=True)  # A second try finds the first one's.
+    return link(pdf, kept)
 
 
 async def _drawn_slides(pdf: Path, count: int, room: Size, work: Work) -> list[Path]:

@@ -16,7 +16,7 @@ import soundfile
 from backend.file_names import file_stem
 from backend.media import ffmpeg
 from backend.media.audio.loudness import CEILING_DBTP
-from backend.media.audio.mix import FORMATS
+from backend.media.audio.mix import FORMATS, SPEECH_AAC
 from backend.media.audio.samples import Samples, wav_bytes
 from backend.media.metadata import Metadata
 from backend.media.provenance import AI_GENERATED
@@ -34,7 +34,7 @@ _ROOM_DB, _ROOM_SECONDS = -68, 20
 _STORED_DB = -20  # the room tone's level in its own file
 _CODECS = FORMATS | {
     "mp3": ("-c:a", "libmp3lame", "-b:a", "192k"),
-    "aac": ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "96k", "-f", "adts"),
+    "aac": (*SPEECH_AAC, "-f", "adts"),
 }
 
 

@@ -18,6 +18,7 @@ from backend.media.text.reading.markdown import Row, has_code, prose, rows_of
 
 MAX_PAUSE = 60.0
 NO_WORDS = "There are no words to speak; type some text or open a script."
+PROSE_ONLY = "Its words are prose and pauses; remove its code and each [at ...]."
 _WRAP_WIDTH = 50  # a shorter row without a full stop is a heading, not wrapped prose
 
 _AT = re.compile(r"\[at (?:(\d{1,2}):)?(\d{1,4}):([0-5]\d(?:\.\d{1,3})?)\]")
@@ -103,6 +104,15 @@ def parse_script(
     if has_code(text) and not literal:
         return replace(script, notes=("Blocks of code are not read; ask for plain text to hear them.",))
     return script
+
+
+def parse_prose(text: str) -> Script:
+    """Reads what is said over one shot or slide. It may be pauses alone, but it cannot be timed."""
+    reading = Reading(plain=True)
+    spans = list(_spans(typed_paragraphs(text, reading), reading))
+    if any(span.at is not None for span in spans):
+        raise Refused(PROSE_ONLY)
+    return script_of(spans)
 
 
 def turns(text: str, reading: Reading) -> list[Turn]:

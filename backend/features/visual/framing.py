@@ -7,6 +7,18 @@ from backend.errors import Refused
 from backend.features.visual.options import MAX_FRAMES, Framing, Ratio
 from backend.media.image.pictures import Size
 from backend.models.roles.visual import Abilities
+from backend.settings import Settings
+
+
+def is_allowed(size: Size, settings: Settings) -> bool:
+    return math.prod(size) <= (settings.max_megapixels or math.inf) * 1024**2
+
+
+def check_megapixels(size: Size, settings: Settings) -> None:
+    if not is_allowed(size, settings):
+        raise Refused(
+            f"This studio allows at most {settings.max_megapixels:g} megapixels; lower the resolution."
+        )
 
 
 def exact_size(framing: Framing) -> Size | None:

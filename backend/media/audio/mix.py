@@ -16,6 +16,8 @@ FORMATS = {
     "flac": ("-c:a", "flac"),
     "opus": ("-c:a", "libopus", "-b:a", "64k"),
 }
+# The usual coder takes five times as long, and is no truer.
+SPEECH_AAC = "-c:a", "aac", "-aac_coder", "fast", "-b:a", "96k"
 
 FRAME_SECONDS = 0.01
 _MARGIN = 0.06  # kept around the sound, for soft consonants

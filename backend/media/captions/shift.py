@@ -21,16 +21,27 @@ def delayed(cues: Sequence[Segment], seconds: float) -> tuple[Segment, ...]:
     return tuple(replace(later(cue), words=tuple(map(later, cue.words))) for cue in cues)
 
 
+def moved(cue: Segment, *, by: float, pace: float = 1) -> Segment:
+    """Divides a cue's times by the pace, and then adds to them."""
+
+    def at(time: float) -> float:
+        # Rounding keeps a line's times the same, wherever in the narration's file it lies.
+        return round(time / pace + by, 6)
+
+    words = tuple(replace(word, start=at(word.start), end=at(word.end)) for word in cue.words)
+    return replace(cue, start=at(cue.start), end=at(cue.end), words=words)
+
+
 def shifted(cues: Sequence[Segment], seconds: float) -> tuple[Segment, ...]:
     """Moves the cues of a file. Those that would end before 0 are left out."""
-    moved = tuple(
+    kept = tuple(
         replace(cue, start=max(0, round(cue.start + seconds, 3)), end=end)
         for cue in cues
         if (end := round(cue.end + seconds, 3)) > 0
     )
-    if not moved:
+    if not kept:
         raise Refused(f"A shift of {seconds:g} s puts every caption before the start; give a smaller one.")
-    return moved
+    return kept
 
 
 def check_first(cues: Sequence[Segment], video: str, seconds: float | None, shift: float = 0) -> None:

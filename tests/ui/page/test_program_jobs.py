@@ -3,13 +3,17 @@
 import pytest
 from pydantic import Field
 
+from backend.features.brands import Brand
+from backend.features.lesson.specs import LessonSpec
 from backend.features.spec import read_spec
 from backend.features.tasks import all_tasks
 from backend.features.visual.specs import ImageSpec
 from backend.jobs.job import Result
+from backend.media.video.look import Look
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
 from tests.support.program import data_url
+from tests.support.slides import deck, presentation, stand_in_for_libreoffice
 from ui.page.binding import Binding
 from ui.page.form import with_spec_fields
 from ui.page.image import ImageForm, ImageTab
@@ -92,6 +96,26 @@ def test_a_clip_opens_with_its_shots_laid_out(opened, photo):
         "Beans",
         0.5,
     )
+
+
+def test_a_lesson_of_a_presentation_alone_opens_with_its_slides_and_its_look(
+    studio, tmp_path, monkeypatch, request
+):
+    stand_in_for_libreoffice(tmp_path, monkeypatch, deck(tmp_path / "drawn.pdf", "One", "Two"))
+    slides = presentation(tmp_path / "deck.pptx", [("Tides", "The sea comes in."), ("The moon", "")])
+    studio.brands(LOCAL).save(Brand("Sea", Look(colour="#00ffff")))
+    request.addfinalizer(lambda: studio.brands(LOCAL).delete("Sea"))
+    given = {"slides": slides, "brand": "Sea", "accent": "#ff6600", "highlight": True, "resolution": "480p"}
+    lesson, spec = LessonSpec.read(given).resolved(studio.caller(LOCAL, tmp_path))
+    job = studio.wait(studio.submit(lesson, LOCAL, spec=spec).id, LOCAL)
+
+    tab = TABS["video"](studio, LOCAL, job.project)
+    tab.project.settle()
+
+    again = tab.request()
+    assert again.deck.read_bytes() == (tmp_path / "drawn.pdf").read_bytes()
+    assert again.slides == lesson.slides
+    assert again.look == Look(colour="#00ffff", accent="#ff6600", highlight=True)
 
 
 def test_a_transcription_opens_with_its_recording_and_options(opened, clip):

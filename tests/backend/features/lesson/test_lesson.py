@@ -10,7 +10,7 @@ from backend.media.metadata import worth_keeping
 from backend.media.probe import probe
 from backend.media.timeline.montage import Montage
 from backend.studio import LOCAL
-from tests.support.slides import deck, presentation
+from tests.support.slides import deck, presentation, stand_in_for_libreoffice
 from tests.support.transcription import frame
 
 NOTES = [("Tides", "The sea comes in."), ("Tides", ""), ("The moon", "[pause 1s] The moon pulls it.")]
@@ -63,7 +63,9 @@ def test_slides_are_shown_whole_with_their_notes_and_one_changed_note_costs_one_
         ({"notes": ["One.", "Two."]}, "deck.pdf has 3 slides, but the script has notes for 2"),
         ({"notes": ["", " ", ""]}, "No slide has any notes"),
         ({"notes": ["One.", "[pause 99s]", ""]}, r"Slide 2: \[pause 99s\] is too long"),
-        ({"notes": ["One.", "", "[at 0:10] Three."]}, "Slide 3: notes are prose and pauses"),
+        ({"notes": ["One.", "", "[at 0:10] Three."]}, "Slide 3: Its words are prose and pauses"),
+        ({"notes": ["One. [at 0:10]", "", "Three."]}, "Slide 1: Its words are prose and pauses"),
+        ({"notes": ["One.", "Two.\n```\ncode\n```", ""]}, "Slide 2: Its words are prose and pauses"),
         ({"notes": ["A word. [pause 60s]" * 70] * 3}, "would last about 21. minutes"),
         ({}, "deck.pdf holds no notes"),
     ],
@@ -81,15 +83,10 @@ def test_a_lesson_keeps_the_default_voice_that_it_was_made_with(studio, tmp_path
     assert default_voice_of(Job("a", LOCAL, request.kind, "", lambda: request, 0)) == "af_heart"
 
 
-def test_a_presentation_alone_is_drawn_by_libreoffice_and_its_count_is_checked(
+def test_a_presentation_alone_is_stand_in_for_libreoffice_libreoffice_and_its_count_is_checked(
     studio, lesson, tmp_path, monkeypatch
 ):
-    drawn = deck(tmp_path / "drawn.pdf", "One", "Two")
-    (stand_in := tmp_path / "soffice").write_text(
-        f"#!/bin/sh\ntest -f slides.pptx && cp '{drawn}' slides.pdf"
-    )
-    stand_in.chmod(0o755)
-    monkeypatch.setattr("backend.features.lesson.deck.libreoffice", lambda: str(stand_in))
+    stand_in_for_libreoffice(tmp_path, monkeypatch, deck(tmp_path / "drawn.pdf", "One", "Two"))
     request = lesson(slides=presentation(tmp_path / "deck.pptx", NOTES))
 
     job = studio.wait(studio.submit(request, LOCAL).id, LOCAL)
