@@ -14,6 +14,7 @@ from backend.features.speech.request import SpeechOptions, SpeechRequest, retake
 from backend.features.speech.result import REPORT, SpokenLine, read_report
 from backend.features.speech.voice import stock_voice
 from backend.jobs.job import Job, State
+from backend.media.text.reading import spoken
 from backend.models.roles.speech import Reference, SpeechClient, Style
 from backend.settings import Settings
 from backend.studio import LOCAL, Studio
@@ -86,17 +87,20 @@ def check_once(studio: Studio, seed: int, counts: Counter[tuple[str, bool]]) -> 
     """Piper is handed the wrong words for the first take of one line in ten. The checker is not told."""
     rng, request = random.Random(seed), podcast(studio, swap=bool(seed % 2))
     faults = {line.text: spoiled(line.text, rng) for line in request.lines[seed % 10 :: 10]}
-    pending, speak = dict(faults), SpeechClient.speak
+    # A voice is given each line with its numbers spelled out.
+    pending = {spoken(text, "en"): spoken(said, "en") for text, (_, said) in faults.items()}
+    speak = SpeechClient.speak
 
     async def misspeak(
         self: SpeechClient, text: str, voice: Reference, style: Style, limit: float, _: int, language: str
     ) -> bytes:
         # A seed of its own, or every round would check the same good takes.
-        _kind, said = pending.pop(text, ("", text))
-        return await speak(self, said, voice, style, limit, rng.getrandbits(32), language)
+        return await speak(self, pending.pop(text, text), voice, style, limit, rng.getrandbits(32), language)
 
     with patch.object(SpeechClient, "speak", misspeak):
         job, _ = run(studio, replace(request, options=SpeechOptions(takes=2)))
+    if pending:
+        raise SystemExit(f"These lines were never spoiled: {list(pending)}")
     for line in lines_of(studio, job):
         kind, said = faults.get(line.text, ("good", line.text))
         counts[kind, line.takes > 1] += 1

@@ -61,7 +61,7 @@ class Checker:
             if take.key not in screened:
                 screened.update(await self._listen(peers, is_first=len(peers) > 1))
             verdict = screened[take.key]
-            if len(peers) > 1 and replace(take, differences=verdict).faults:
+            if len(peers) > 1 and _is_doubtful(verdict):
                 verdict = (await self._listen([take]))[take.key]
             return _VERDICT.dump_json(verdict)
 
@@ -79,6 +79,11 @@ class Checker:
         heard = await hear(samples, language, self._work, longest, expected=join_lines(lines))
         found = iter(differences_by_line(lines, spoken(heard, language)))
         return {take.key: tuple(next(found) for _ in take.passage) for take in takes}
+
+
+def _is_doubtful(verdict: Verdict) -> bool:
+    """A hurried hearing may catch only one word of a repeat, so any added word is doubted."""
+    return any(each.is_fault or not each.written for line in verdict for each in line)
 
 
 def _deserves_retake(take: Take) -> bool:

@@ -77,7 +77,7 @@ class TranscriptionClient:
     ) -> Heard:
         """Transcribes a clip. `hint` holds names to spell right, and `sampling` overrides ours.
 
-        Knowing the `expected` text makes our own runner faster, and does not sway what it hears.
+        With an `expected` text our own runner is faster and greedy. That text does not sway what it hears.
         """
         fields = {
             "language": language,

@@ -1,11 +1,13 @@
-"""Chooses a clip's tokens, the likeliest each time, and steers out of a loop as soon as one shows."""
+"""Chooses a clip's tokens, with a beam search where one is in doubt, and steers out of any loop."""
 
+import heapq
+import math
 import operator
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,9 @@ _MOST_ESCAPES = 3
 _WORTH_A_TRIAL = 0.1  # as a share of the likeliest language's chance
 _TRIAL_WEIGHT = 4  # of a text's mean log chance, against that of its language
 _GUESSES = 7  # tokens that are tried in one step; more would mostly be lost to a wrong one
+_BEAM_WIDTH = 3
+_BEAM_MARGIN = 2  # A hypothesis is dropped once its log chance is this far behind the best one's.
+_BEAM_TOKENS = 20  # Hypotheses nearly always meet again sooner.
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Rules:
     suppressed: Sequence[int]
     blank: int
     has_timestamps: bool = False
+    has_beam: bool = False
     most_tokens: int = CONTEXT_TOKENS
 
     def allowed(self, logits: Any, written: Sequence[int]) -> Any:
@@ -74,12 +80,20 @@ def write(
     longest = min(CONTEXT_TOKENS, start + rules.most_tokens)
     logits = reader.read(prompt)[-1]
     ahead: deque[tuple[int, Any]] = deque()  # guesses that the reader has read, and the logits after each
+    chosen: deque[int] = deque()
     while (length := start + len(chances)) < longest and escapes <= _MOST_ESCAPES:
         check()
         written = reader.tokens[start:length]
-        allowed = rules.allowed(logits, written)
-        allowed[shunned], shunned = -np.inf, []
-        if (token := int(allowed.argmax())) == rules.end:
+        if not chosen:
+            allowed = rules.allowed(logits, written)
+            allowed[shunned], shunned = -np.inf, []
+            chosen.append(int(allowed.argmax()))
+            if rules.has_beam and np.count_nonzero(allowed >= allowed[chosen[0]] - _BEAM_MARGIN) > 1:
+                reader.rewind(length)
+                best = _beam_search(reader, allowed, rules, longest - length)
+                reader.follow(best.reader)
+                chosen, ahead = deque(best.tokens), deque(zip(best.tokens, best.logits, strict=False))
+        if (token := chosen.popleft()) == rules.end:
             break
         chances.append(chance_of(token, logits[: rules.end]) if token < rules.end else 1)
         if not (ahead and ahead[0][0] == token):
@@ -92,9 +106,40 @@ def write(
             reader.rewind(loop - 1)
             (logits,) = reader.read([before])
             del chances[loop - start :]
-            ahead, escapes = deque(), escapes + 1
+            ahead, chosen, escapes = deque(), deque(), escapes + 1
     reader.rewind(start + len(chances))
     return chances
+
+
+class _Hypothesis(NamedTuple):
+    score: float
+    tokens: tuple[int, ...]
+    reader: Reader  # It has read all but the last of the tokens.
+    logits: tuple[Any, ...]  # after each of those
+
+    def continued(self, allowed: Any) -> Iterator["_Hypothesis"]:
+        top = int(allowed.argmax())
+        shift = self.score + math.log(chance_of(top, allowed)) - allowed[top]
+        for token in np.flatnonzero(allowed >= allowed[top] - _BEAM_MARGIN).tolist():
+            yield self._replace(score=shift + allowed[token], tokens=(*self.tokens, token))
+
+
+def _beam_search(reader: Reader, allowed: Any, rules: Rules, room: int) -> _Hypothesis:
+    """Follows the likeliest hypotheses until the others have met the best one again, or fallen behind."""
+    candidates = list(_Hypothesis(0, (), reader, ()).continued(allowed))
+    while True:
+        best, *rivals = heapq.nlargest(_BEAM_WIDTH, candidates, key=lambda each: each.score)
+        beam = {best.tokens[-1]: best}
+        for rival in rivals:
+            if rival.score >= best.score - _BEAM_MARGIN and rival.tokens[-1] != rules.end:
+                beam.setdefault(rival.tokens[-1], rival)
+        if len(beam) == 1 or rules.end in beam or len(best.tokens) == min(room, _BEAM_TOKENS):
+            return best
+        branches = reader.branches([(each.reader, token) for token, each in beam.items()])
+        candidates = []
+        for each, (branch, logits) in zip(beam.values(), branches, strict=True):
+            read = each._replace(reader=branch, logits=(*each.logits, logits))
+            candidates += read.continued(rules.allowed(logits, each.tokens))
 
 
 def best_language(chances: Mapping[str, float], trial: Callable[[str], Sequence[float]]) -> str:

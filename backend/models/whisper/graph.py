@@ -83,10 +83,6 @@ class _Half(OnnxGraph):
         wide = self.node("Gelu", self._linear(normed, f"{layer}.fc1"), domain=MICROSOFT)
         return self.node("Add", state, self._linear(self._as_bytes(wide), f"{layer}.fc2"))
 
-    def _by_head(self, values: str, order: Sequence[int], output: str = "") -> str:
-        heads = self.node("Reshape", values, self.integers(-1, self._heads, _HEAD))
-        return self.node("Transpose", heads, perm=order, output=output)
-
     def _number(self, value: float) -> str:
         return self.constant(np.array(value, np.float32))
 
@@ -120,15 +116,19 @@ class Encoder(_Half):
                 state = self.node("Gather", state, "kept", axis=1)
         encoded = self._as_bytes(self._norm(state, "encoder.layer_norm"))
         for number in range(self._config["decoder_layers"]):
-            for kind, order in (("k", (1, 2, 0)), ("v", (1, 0, 2))):
+            for kind, order in (("k", (2, 0, 3, 1)), ("v", (2, 0, 1, 3))):
                 projected = self._linear(encoded, f"decoder.layers.{number}.encoder_attn.{kind}_proj")
-                self._by_head(projected, order, output=f"sound.{number}.{kind}")
+                heads = self.node("Reshape", projected, self.integers(1, -1, self._heads, _HEAD))
+                self.node("Transpose", heads, perm=order, output=f"sound.{number}.{kind}")
         inputs = [*_of_floats("spectrogram"), *_of_integers("positions", "kept")]
         return self.model(inputs, _of_floats(*self._per_layer("sound")))
 
 
 class Decoder(_Half):
-    """Takes some tokens, and gives the logits after each, and where in the sound the alignment heads look."""
+    """Takes rows of tokens, and gives the logits after each, and where in the sound the alignment heads look.
+
+    `groups` is the shape in which the tokens attend to the sound: groups, tokens in each, heads, head's size.
+    """
 
     def build(self, alignment_heads: Sequence[Sequence[int]]) -> bytes:
         positions = self.node("Gather", self._floats("decoder.embed_positions.weight"), "positions")
@@ -143,8 +143,8 @@ class Decoder(_Half):
         self.node("Concat", *looks, axis=0, output="attention")
         head = "proj_out" if "proj_out.weight" in self._weights else "decoder.embed_tokens"
         logits = self._linear(self._as_bytes(self._norm(state, "decoder.layer_norm")), head)
-        self.node("Squeeze", logits, self.integers(0), output="logits")
-        tokens = _of_integers("tokens", "positions")
+        self.node("Identity", logits, output="logits")
+        tokens = _of_integers("tokens", "positions", "groups")
         inputs = [*tokens, *_of_floats(*self._per_layer("sound"), *self._per_layer("past"))]
         return self.model(inputs, _of_floats("logits", "attention", *self._per_layer("now")))
 
@@ -155,17 +155,18 @@ class Decoder(_Half):
             "Cast", self.node("Gather", f"{name}.bytes", tokens, axis=1), to=TensorProto.FLOAT
         )
         scaled = self.node("Mul", columns, self.node("Gather", f"{name}.scales", tokens))
-        return self.node("Unsqueeze", self.node("Transpose", scaled), self.integers(0))
+        return self.node("Transpose", scaled, perm=(1, 2, 0))
 
     def _cross_attention(self, state: str, number: int) -> tuple[str, str]:
         """Returns the new state, and each head's scores."""
         name = f"decoder.layers.{number}.encoder_attn"
         queries = self._linear(self._as_bytes(self._norm(state, f"{name}_layer_norm")), f"{name}.q_proj")
-        queries = self._by_head(self.node("Mul", queries, self._number(_HEAD**-0.5)), (1, 0, 2))
+        queries = self.node("Reshape", self.node("Mul", queries, self._number(_HEAD**-0.5)), "groups")
+        queries = self.node("Transpose", queries, perm=(2, 0, 1, 3))
         scores = self.node("MatMul", queries, f"sound.{number}.k")
         heads = self.node("MatMul", self.node("Softmax", scores), f"sound.{number}.v")
-        shape = self.integers(1, -1, self._heads * _HEAD)
-        joined = self.node("Reshape", self.node("Transpose", heads, perm=(1, 0, 2)), shape)
+        heads = self.node("Transpose", heads, perm=(1, 2, 0, 3))
+        joined = self.node("Reshape", heads, self.node("Shape", state))
         return self.node("Add", state, self._linear(self._as_bytes(joined), f"{name}.out_proj")), scores
 
 

@@ -111,7 +111,9 @@ class Whisper:
     def write(self, clip: Clip, hint: str, check: Callable[[], None], expected: str = "") -> Reading:
         tokenizer, reader = clip.tokenizer, self._network.reader(clip.encoded)
         # Timestamps cost tokens, but without them a small Whisper often leaves speech untranslated.
-        rules = replace(self._rules, has_timestamps=tokenizer.task == tokenizer.translate)
+        has_timestamps = tokenizer.task == tokenizer.translate
+        # Neighbouring timestamps are always rivals, and a check of a known text forgives slips anyway.
+        rules = replace(self._rules, has_timestamps=has_timestamps, has_beam=not (has_timestamps or expected))
         before = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[:_HINT_TOKENS]] if hint else []
         prompt = [*before, *tokenizer.sot_sequence, *[tokenizer.no_timestamps] * (not rules.has_timestamps)]
         guesses = tokenizer.encode(f" {expected}") if expected else ()

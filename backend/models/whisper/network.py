@@ -1,5 +1,6 @@
 """Runs a converted checkpoint's two graphs on ONNX Runtime."""
 
+import copy
 import json
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 import onnxruntime
 
 Encoded = dict[str, Any]  # each decoder layer's keys and values of a clip
+_FEW_TOKENS = 6
 
 
 class Network:
@@ -53,26 +55,47 @@ class Reader:
         self.tokens: list[int] = []
         self.attention: list[Any] = []  # for each token, each alignment head's score at each step of sound
         self._decoder, self._encoded = decoder, encoded
-        heads, size, _ = encoded["sound.0.k"].shape
+        heads, _, size, _ = encoded["sound.0.k"].shape
         nothing = np.zeros((1, heads, 0, size), np.float32)
         self._past = {name.replace("sound", "past"): nothing for name in encoded}
 
     def read(self, tokens: Sequence[int]) -> Any:
         """Returns the logits that follow each of the tokens."""
-        positions = np.arange(len(self.tokens), len(self.tokens) + len(tokens))
-        given = {"tokens": np.array(tokens, np.int64), "positions": positions}
-        logits, attention, *now = self._decoder.run(None, given | self._encoded | self._past)
-        self._past = dict(zip(self._past, now, strict=True))
-        self.tokens += tokens
-        self.attention += list(attention.swapaxes(0, 1))
+        (logits,) = self._read([self], [tokens])
         return logits
+
+    def branches(self, steps: Sequence[tuple["Reader", int]]) -> list[tuple["Reader", Any]]:
+        """Has a copy of each of this clip's readers read its token, all in one step. Adds the logits."""
+        copies = [copy.copy(reader) for reader, _ in steps]
+        return list(zip(copies, self._read(copies, [[token] for _, token in steps])[:, 0], strict=True))
+
+    def follow(self, branch: "Reader") -> None:
+        self.tokens, self.attention, self._past = branch.tokens, branch.attention, branch._past
 
     def rewind(self, count: int) -> None:
         """Forgets all but the first `count` tokens."""
         if count == len(self.tokens):
             return
-        del self.tokens[count:], self.attention[count:]
+        self.tokens, self.attention = self.tokens[:count], self.attention[:count]
         self._past = {name: np.ascontiguousarray(each[:, :, :count]) for name, each in self._past.items()}
+
+    def _read(self, readers: Sequence["Reader"], rows: Sequence[Sequence[int]]) -> Any:
+        tokens, (first, *others) = np.array(rows, np.int64), readers
+        heads, _, size, _ = self._encoded["sound.0.k"].shape
+        # A product of matrices first repacks all of the sound, which does not pay for a few tokens.
+        groups = (-1, 1 if tokens.size <= _FEW_TOKENS else tokens.size, heads, size)
+        past = {
+            name: np.concatenate([each._past[name] for each in readers]) if others else own
+            for name, own in first._past.items()
+        }
+        positions = len(first.tokens) + np.arange(tokens.shape[1])
+        given = {"tokens": tokens, "positions": positions, "groups": np.array(groups)}
+        logits, attention, *now = self._decoder.run(None, given | self._encoded | past)
+        attention = np.moveaxis(attention.reshape(len(attention), *tokens.shape, -1), 0, 2)
+        for n, (reader, row) in enumerate(zip(readers, rows, strict=True)):
+            reader._past = {name: each[n : n + 1] for name, each in zip(past, now, strict=True)}
+            reader.tokens, reader.attention = [*reader.tokens, *row], [*reader.attention, *attention[n]]
+        return logits
 
 
 def _session(path: Path, *, threads: int, packs_weights: bool = False) -> Any:

@@ -74,6 +74,10 @@ def test_whisper_gives_the_logits_of_transformers_even_from_a_slow_tokenizer(by_
 
     for our_row, their_row in zip(ours, np.load(by_torch / "logits.npy"), strict=True):
         assert np.corrcoef(our_row, their_row)[0, 1] > 0.98
+    (left, _), (right, logits) = reader.branches([(reader, 440), (reader, 13)])
+    assert (left.tokens, right.tokens, reader.tokens) == ([*TOKENS, 440], [*TOKENS, 13], TOKENS)
+    assert np.corrcoef(logits, reader.read([13])[0])[0, 1] > 0.9999
+    assert np.allclose(right.attention[-1], reader.attention[-1], atol=0.1)
     built, published = (
         Tokenizer.from_file(str(each / "tokenizer.json")) for each in (tmp_path / "ours", tiny)
     )

@@ -1,5 +1,6 @@
 """Whisper's decoding and timing, on a scripted decoder."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +16,9 @@ RULES = decoding.Rules(end=END, first_time=FIRST_TIME, suppressed=[49], blank=0)
 class Scripted:
     """Stands in for a Reader. `choose` ranks what follows a text, and `look` says where it is heard."""
 
-    def __init__(self, choose, look=lambda written: 10 * len(written)):
+    def __init__(self, choose, look=lambda written: 10 * len(written), gap=5):
         self.tokens, self.attention, self.steps = [], [], 0
-        self._choose, self._look = choose, look
+        self._choose, self._look, self._gap = choose, look, gap
 
     def read(self, tokens):
         self.steps += 1
@@ -26,8 +27,15 @@ class Scripted:
             self.tokens.append(token)
             self.attention.append(np.eye(1, 1500, self._look(self.tokens[1:])))
             for rank, choice in enumerate(self._choose(self.tokens[1:])):
-                row[choice] = 30 - 5 * rank
+                row[choice] = 30 - self._gap * rank
         return logits
+
+    def branches(self, steps):
+        copies = [copy.deepcopy(reader) for reader, _ in steps]
+        return [(each, each.read([token])[0]) for each, (_, token) in zip(copies, steps, strict=True)]
+
+    def follow(self, branch):
+        self.tokens, self.attention = branch.tokens, branch.attention
 
     def rewind(self, count):
         del self.tokens[count:], self.attention[count:]
@@ -62,6 +70,23 @@ def test_the_expected_text_saves_steps_and_changes_nothing(said):
 
     assert written(reader, expected=range(1, 31)) == list(said)
     assert reader.steps <= 6
+
+
+@pytest.mark.parametrize(
+    ("gap", "has_beam", "text"),
+    [(0.2, True, [1, 3, 7, 8]), (0.2, False, [1, 2, 4, 8]), (3, True, [1, 2, 4, 8])],
+)
+def test_a_close_rival_wins_if_what_follows_it_is_surer(gap, has_beam, text):
+    following = {(): [1], (1,): [2, 3], (2,): [4, 5, 6], (3,): [7], (8,): [END]}
+    reader = Scripted(lambda text: following.get(tuple(text[-1:]), [8]), gap=gap)
+
+    assert written(reader, replace(RULES, has_beam=has_beam)) == text
+
+
+def test_endless_doubt_ends_at_the_limit():
+    reader = Scripted(lambda text: [1 + len(text), 25 + len(text)], gap=0)
+
+    assert len(written(reader, replace(RULES, has_beam=True, most_tokens=15))) == 15
 
 
 def test_timestamps_open_and_close_each_phrase_and_never_go_back():
