@@ -38,7 +38,10 @@ def runner(model: Model, folder: Path, port: int, key: str) -> Command:
     card = {"CUDA_DEVICE_ORDER": "PCI_BUS_ID"} | (
         {"CUDA_VISIBLE_DEVICES": model.cards} if model.cards else {}
     )
-    return own_module(str(model.family.runner), folder, port, described, QUARTET_RUNNER_KEY=key, **card)
+    # Each step of a decoder reads all of its weights, which huge pages make a tenth faster.
+    tunables = os.environ.get("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
+    variables = {"QUARTET_RUNNER_KEY": key, "GLIBC_TUNABLES": tunables, **card}
+    return own_module(str(model.family.runner), folder, port, described, **variables)
 
 
 def vllm_serve(

@@ -184,7 +184,7 @@ def _same_at_end(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def chance_of(token: int, logits: Any) -> float:
-    return float(1 / np.exp(np.minimum(logits - logits[token], 80)).sum(dtype=np.float64))
+    return float(1 / np.exp(np.minimum(logits - logits[token], 70)).sum())
 
 
 def before_loop(tokens: Sequence[int], step_of: Callable[[int], float]) -> int | None:
