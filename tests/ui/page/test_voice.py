@@ -129,6 +129,8 @@ def test_a_clip_is_transcribed_saved_renamed_exported_deleted_and_imported(page,
 
     tab.get_by_label("whose voice I import").check()
     upload(tab, "Import a voice", exported)
+    # A speaker keeps the voice that it was first shown with, so the import has to come first.
+    expect(tab.get_by_label("Voice", exact=True)).to_contain_text("Голос 声")
     tab.get_by_label("Text or script").fill("голос 声: Hello.\nBen: Hi.")
     expect(picked(tab, "Voice of голос 声")).to_have_text("Голос 声")
     tab.get_by_role("button", name="Audition").first.click()
