@@ -6,18 +6,21 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from backend.features.transcription.languages import Languages
 from backend.features.transcription.quality import Qualities
+from backend.features.transcription.recording import Decoder, Recording
 from backend.features.transcription.request import Transcription
 from backend.jobs.work import Work
 from backend.media.audio.pauses import Piece, pieces
 from backend.media.captions.transcript import Segment, Word, join_words, loop_in, spread_words
-from backend.models.roles.transcription import HEARD, Heard, TranscriptionClient
+from backend.models.roles.transcription import HEARD, WINDOW_SECONDS, Heard, TranscriptionClient
 
 STUCK = -1  # the confidence of words that still repeat themselves at the second try
 _SHORTEST_HALF = 2  # seconds
+_SURE, _PLAUSIBLE = 0.85, 0.05  # chances of a language
 
 
 class Stopwatch:
@@ -42,8 +45,8 @@ class Stopwatch:
 
 
 class Recognition:
-    def __init__(self, request: Transcription, work: Work) -> None:
-        self._request, self._work = request, work
+    def __init__(self, request: Transcription, recording: Recording, work: Work) -> None:
+        self._request, self._recording, self._work = request, recording, work
         self._languages = Languages(work, request.model, request.language)
         self._language = request.language  # the latest speech's; empty until the first piece is heard
         self._detection: asyncio.Task[Heard] | None = None
@@ -139,8 +142,21 @@ class Recognition:
 
     async def _detect(self, piece: Piece) -> Heard:
         heard = await self._kept(piece, "")
+        if heard.confidence < _SURE and (self._recording.seconds or 0) > WINDOW_SECONDS > 2 * piece.seconds:
+            heard = await self._reconsidered(piece, heard)
         self._language = heard.language
         return heard
+
+    async def _reconsidered(self, piece: Piece, heard: Heard) -> Heard:
+        """Settles a doubt about a short first piece by a whole window, since its language sets the rest's."""
+        decoder = Decoder(self._recording, self._work.settings)
+        with decoder.cut_by(partial(pieces, longest=WINDOW_SECONDS)) as parts:
+            wider = await self._languages.of((await anext(parts, piece)).samples)
+        if wider.language == heard.language or wider.confidence <= heard.confidence:
+            return heard
+        again = await self._kept(piece, wider.language)
+        # Otherwise the recording does open in another language.
+        return again if again.confidence >= _PLAUSIBLE else heard
 
     async def _kept(self, piece: Piece, language: str) -> Heard:
         async def make() -> bytes:

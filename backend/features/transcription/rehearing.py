@@ -87,7 +87,8 @@ async def _heard_within(
     spans: Sequence[tuple[float, float]], language: str, request: Transcription, work: Work
 ) -> list[Word]:
     """Silences all else, so that the passages are packed into the model's windows as any speech is."""
-    decoder, recognition = Decoder(request.recordings[0], work.settings), Recognition(request, work)
+    recording = request.recordings[0]
+    decoder, recognition = Decoder(recording, work.settings), Recognition(request, recording, work)
     edges = np.ravel(spans) * SPEECH_RATE
 
     def silenced(blocks: Iterable[Samples]) -> Iterator[Samples]:

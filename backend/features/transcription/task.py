@@ -68,7 +68,7 @@ async def _transcribe_one(request: Transcription, number: int, exporter: Exporte
             recording, notes = await asyncio.to_thread(with_speech, recording, bool(request.speakers))
     name = recording.path.name
     decoder = Decoder(recording, work.settings)
-    recognition = Recognition(request, work)
+    recognition = Recognition(request, recording, work)
     count = int(request.speakers) if request.speakers.isdecimal() else None
     speakers = Speakers(count, request.known, work) if request.speakers else None
     which = f"{name} ({number + 1} of {len(request.recordings)}): " * (len(request.recordings) > 1)

@@ -143,10 +143,10 @@ def _beam_search(reader: Reader, allowed: Any, rules: Rules, room: int) -> _Hypo
 
 
 def best_language(chances: Mapping[str, float], trial: Callable[[str], Sequence[float]]) -> str:
-    """Has a rare language prove itself against its rivals, by a `trial` of the first tokens in each.
+    """Has a language in doubt prove itself against its rivals, by a `trial` of the first tokens in each.
 
-    Whisper takes much British English for Welsh, for instance, and then writes it badly. A well-known
-    language needs no trial, and in noise might lose one to invented English. `chances` run from the top down.
+    Whisper takes much British English for Welsh, or accented Spanish for Italian, and then writes it badly.
+    `chances` run from the top down.
     """
 
     def merit(language: str) -> float:
@@ -154,7 +154,10 @@ def best_language(chances: Mapping[str, float], trial: Callable[[str], Sequence[
 
     first, *others = chances
     rivals = [language for language in others[:2] if chances[language] >= _WORTH_A_TRIAL * chances[first]]
-    return max([first, *rivals], key=merit) if rivals and first not in WELL_KNOWN else first
+    if first in WELL_KNOWN:
+        # English is written fluently over any noise, so its trial says nothing against a well-known language.
+        rivals = [each for each in rivals if each in WELL_KNOWN and "en" not in (first, each)]
+    return max([first, *rivals], key=merit) if rivals else first
 
 
 def continuation(written: Sequence[int], expected: Sequence[int]) -> Sequence[int]:

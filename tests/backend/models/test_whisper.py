@@ -123,3 +123,10 @@ def test_a_rare_language_in_doubt_must_be_written_as_well_as_its_rival(first, ch
     trials = {first: [0.37] * 32, "en": [0.8] * 32}
 
     assert decoding.best_language({first: chance, "en": 1 - chance}, trials.__getitem__) == chosen
+
+
+def test_spanish_with_an_accent_is_not_taken_for_italian():
+    """These are whisper-small's figures for nine seconds of Asterisk's Spanish prompts."""
+    trials = {"it": [0.68] * 32, "es": [0.84] * 32}
+
+    assert decoding.best_language({"it": 0.51, "es": 0.3, "en": 0.1}, trials.__getitem__) == "es"

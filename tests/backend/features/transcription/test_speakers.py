@@ -7,8 +7,9 @@ from backend.features.speech.voice import make_sample
 from backend.features.transcription.diarization import Evidence, runs, speakers
 from backend.media.captions.reader import read_captions
 from backend.media.captions.transcript import Word
+from backend.models.roles.transcription import TranscriptionClient
 from backend.studio import LOCAL
-from benchmarks.recorded_speech import plain_words
+from benchmarks.recorded_speech import plain_words, record
 from tests.support.speech import CLIP_WORDS
 from tests.support.transcription import TINY, made, transcribed
 
@@ -124,3 +125,18 @@ def test_each_passage_is_in_its_own_language(studio, human, spanish, tmp_path, l
     }
     assert "por favor" in texts["es"].lower() and plain_words(texts["en"]) == plain_words(human.text)
     assert ("also has Spanish, first at 0:00" in done.notes) == bool(language)
+
+
+def test_a_wrong_guess_at_the_first_seconds_does_not_set_the_language(studio, spanish, tmp_path, monkeypatch):
+    """Whisper wavers between Spanish and Italian on this opening, so here it is made to choose wrongly."""
+    transcribe = TranscriptionClient.transcribe
+
+    async def wavering(self, samples, *, language, **options):
+        is_opening = not language and len(samples) < 11 * 16_000
+        return await transcribe(self, samples, language="it" if is_opening else language, **options)
+
+    monkeypatch.setattr(TranscriptionClient, "transcribe", wavering)
+
+    done = transcribed(studio, record(tmp_path / "a.wav", 61, seed=1, language="es").path)
+
+    assert {cue["language"] for cue in done.json["segments"]} == {"es"}
