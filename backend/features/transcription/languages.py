@@ -15,7 +15,7 @@ from backend.models.roles.transcription import HEARD, WELL_KNOWN, Heard, Transcr
 _SHORTEST_SECONDS = 1.2
 _TRUSTED = 0.6  # a passage whose words are this confident is in the language that they were written in
 _UNMIXED = 0.9  # the chance of its language in a piece that holds no other
-_LIKELY, _SURE = 0.6, 0.85  # the chances needed in a sample, and then in the whole passage
+_LIKELY, SURE = 0.6, 0.85  # the chances needed in a sample, and then in the whole passage
 
 
 class Languages:
@@ -73,7 +73,7 @@ class Languages:
     async def _is_sure(self, part: Piece, language: str) -> bool:
         if language not in self._met:
             heard = await self.of(part.samples)
-            self._met.update([language] * (heard.language == language and heard.confidence >= _SURE))
+            self._met.update([language] * (heard.language == language and heard.confidence >= SURE))
         return language in self._met
 
 

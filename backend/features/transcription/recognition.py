@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from backend.features.transcription.languages import Languages
+from backend.features.transcription.languages import SURE, Languages
 from backend.features.transcription.quality import Qualities
 from backend.features.transcription.recording import Decoder, Recording
 from backend.features.transcription.request import Transcription
@@ -20,7 +20,7 @@ from backend.models.roles.transcription import HEARD, WINDOW_SECONDS, Heard, Tra
 
 STUCK = -1  # the confidence of words that still repeat themselves at the second try
 _SHORTEST_HALF = 2  # seconds
-_SURE, _PLAUSIBLE = 0.85, 0.05  # chances of a language
+_PLAUSIBLE = 0.05  # the chance of a language
 
 
 class Stopwatch:
@@ -142,7 +142,7 @@ class Recognition:
 
     async def _detect(self, piece: Piece) -> Heard:
         heard = await self._kept(piece, "")
-        if heard.confidence < _SURE and (self._recording.seconds or 0) > WINDOW_SECONDS > 2 * piece.seconds:
+        if heard.confidence < SURE and (self._recording.seconds or 0) > WINDOW_SECONDS > 2 * piece.seconds:
             heard = await self._reconsidered(piece, heard)
         self._language = heard.language
         return heard
